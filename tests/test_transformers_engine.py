@@ -244,3 +244,13 @@ def test_samples_follow_the_nucleus_of_the_tempered_distribution():
     chances[order[np.searchsorted(chances[order].cumsum(), 0.6) + 1 :]] = 0
     assert not drawn[chances == 0].any()
     np.testing.assert_allclose(drawn, chances / chances.sum(), atol=0.03)
+
+
+@pytest.mark.parametrize(("stored_as", "halved"), [(torch.bfloat16, True), (torch.float32, False)])
+def test_weights_are_kept_in_half_the_memory_only_where_that_loses_nothing(stored_as, halved):
+    torch.manual_seed(0)
+    linear, states = torch.nn.Linear(256, 512).to(stored_as).float(), torch.randn(2, 5, 256)
+    packed = PackedLinear(linear)
+    assert packed.in_float16 == (halved and torch.backends.quantized.engine in ("x86", "fbgemm"))
+    with torch.inference_mode():
+        torch.testing.assert_close(packed(states), linear(states), atol=1e-5, rtol=0)

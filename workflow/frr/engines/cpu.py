@@ -8,6 +8,8 @@ from torch import nn
 # A smaller product takes less time than the call to oneDNN does.
 _PACKED_FROM = 1 << 16
 _TYPICAL_ROWS = 32
+# Half of float16's smallest step. Only weights that are almost zero are rounded, and by no more.
+_FLOAT16_ERROR = 2**-25
 
 
 def has_bfloat16() -> bool:
@@ -21,10 +23,29 @@ class PackedLinear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         self.in_features, self.bias = linear.in_features, linear.bias
-        self._packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.data, _TYPICAL_ROWS)
+        weight = linear.weight.data
+        self.in_float16 = _fits_float16(weight)
+        if self.in_float16:
+            self._packed = torch.ops.quantized.linear_prepack_fp16(weight, self.bias)
+        else:
+            self._packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
 
     def forward(self, states: torch.Tensor) -> Any:
+        if self.in_float16:
+            return torch.ops.quantized.linear_dynamic_fp16(states, self._packed)
         return torch.ops.mkldnn._linear_pointwise(states, self._packed, self.bias, "none", [], "")
+
+
+def _fits_float16(weight: torch.Tensor) -> bool:
+    """Whether FBGEMM can store these float32 weights in half the memory, and lose nothing.
+
+    That holds for a checkpoint that was published in 16 bits. The products stay in float32.
+    """
+    return (
+        weight.dtype == torch.float32
+        and torch.backends.quantized.engine in ("x86", "fbgemm")
+        and float((weight.half() - weight).abs_().max()) <= _FLOAT16_ERROR
+    )
 
 
 def pack_linear_layers(model: nn.Module) -> None:
