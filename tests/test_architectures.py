@@ -19,7 +19,7 @@ from frr.models.settings import Tuning
 from frr.storage.records import write_records
 from support import plain
 from support.contract import NEVER, in_order, prompts, table
-from support.tiny import DEPTH, VOCAB, random_model, saved_model
+from support.tiny import DEPTH, VOCAB, make_a_sink, random_model, saved_model
 
 EXPERTS = {"num_experts_per_tok": 2, "moe_intermediate_size": 16}
 ROUTED = EXPERTS | {"n_routed_experts": 4, "n_group": 1, "topk_group": 1}
@@ -96,6 +96,21 @@ def test_an_uneven_batch_with_edits_gives_the_plain_results(architecture, settin
     requests = [Capture(**one, pools=(pool,)) for one in given]
     for request, [found] in zip(requests, in_order(engine.capture(requests)), strict=True):
         np.testing.assert_allclose(found, plain.capture(model, request)[0], atol=2e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "settings", "path"), CASES, ids=[f"{c[0]}-{c[2].__name__}" for c in CASES]
+)
+def test_no_span_holds_the_huge_state_of_a_sink(architecture, settings, path):
+    model, engine = (random_model(architecture, **settings) for _ in range(2))
+    [tokens] = prompts([40])
+    for one in (model, engine):
+        make_a_sink(one, tokens[20])
+    pools = [Pool((DEPTH,), 1, ((20, 23, 0),), skip_sinks=skip) for skip in (True, False)]
+    [(without, with_sink)] = in_order(path(engine).capture([Capture(tokens=tokens, pools=pools)]))
+    states = plain.forward(model, tokens)[0][DEPTH]
+    np.testing.assert_allclose(without[0, 0], states[21:23].mean(axis=0), atol=2e-3, rtol=1e-3)
+    assert np.linalg.norm(with_sink) > 5 * np.linalg.norm(without)
 
 
 @pytest.fixture

@@ -50,3 +50,8 @@ def saved_model(folder, vocab=1500, chat=True, seed=0, architecture="qwen2"):
     random_model(architecture, vocab=words.get_vocab_size(), seed=seed).save_pretrained(folder)
     entry = {"layers": DEPTH, "context": 2048, "gpus": 0, "cpus": 1, "memory_gb": 2}
     return {"source": str(folder), "chat": chat, **entry}
+
+
+def make_a_sink(model, token):
+    """Gives this token a huge state at every layer, as pretrained models give their first."""
+    model.get_input_embeddings().weight.data[token, 0] = 1e4

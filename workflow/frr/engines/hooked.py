@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from frr.engines.arithmetic import apply_edit
 from frr.engines.interface import Edit, Floats, Pool, Site
+from frr.engines.pooling import PoolChunk
 from frr.errors import EngineError
 
 Place = tuple[Site, int]
+_ROWS_FOR_MEDIAN = 32
 
 
 @dataclass
@@ -47,6 +48,8 @@ class HookedRequest:
         self.fault: str | None = None
         self.total: torch.Tensor | None = None
         """If it starts as a zero, the sum of every state that was read, to compare between GPUs."""
+        self.carried: dict[tuple[int, int], torch.Tensor] = {}
+        """By (pool, layer), the states of spans that the last chunk left unfinished."""
         self._sums: list[dict[int, torch.Tensor]] = [{} for _ in pools]
         self._finite: dict[torch.device, torch.Tensor] = {}
 
@@ -79,7 +82,9 @@ class HookedRequest:
         if self.seen < self.length and self.first_needed < self.length:
             raise EngineError(f"positions from {self.seen} on never reached the hooks")
         if not all(self._finite.values()):
-            raise EngineError("an edited or captured activation is not finite")
+            has_sinks = any(pool.skip_sinks for pool in self.pools)
+            sinks = ", or every token of a mention is an attention sink" if has_sinks else ""
+            raise EngineError(f"an edited or captured activation is not finite{sinks}")
         return [
             torch.stack([sums[layer].cpu() for layer in pool.layers], dim=1).numpy()
             if pool.spans
@@ -107,16 +112,16 @@ class RequestChunk:
         self._pools = []
         for index, pool in enumerate(hooked.pools):
             # A preempted request is computed again: edit again, but pool only once.
-            slots, positions, weights = _weights(pool, max(start, hooked.seen), end)
-            if len(slots):
-                tensors = [torch.from_numpy(part) for part in (slots, positions + shift, weights)]
-                self._pools.append((index, pool, tensors))
+            chunk = PoolChunk(pool, max(start, hooked.seen), end)
+            if len(chunk.positions):
+                self._pools.append((index, chunk, torch.from_numpy(chunk.positions + shift)))
+        self._some_rows = first_row + torch.arange(0, count, count // _ROWS_FOR_MEDIAN + 1)
         hooked.seen = max(hooked.seen, end)
         self.pending: set[Place] = {
             (edit.site, layer) for edit, _, _ in self._edits for layer in edit.vectors.layers
         }
-        for _, pool, _ in self._pools:
-            self.pending.update(("residual", layer) for layer in pool.layers)
+        for _, chunk, _ in self._pools:
+            self.pending.update(("residual", layer) for layer in chunk.pool.layers)
 
     def visit(self, place: Place, stream: Stream) -> None:
         self.pending.remove(place)
@@ -130,31 +135,27 @@ class RequestChunk:
                 states = self.hooked.note_read(stream.read(rows))
                 stream.write(rows, apply_edit(edit, states, vectors))
                 self.hooked.note_values(stream.read(rows))
-        for index, pool, tensors in self._pools:
-            if site == "residual" and layer in pool.layers:
-                slots, rows, weights = tensors[:] = [part.to(device) for part in tensors]
-                # A product, since index_add on a GPU sums in a different order every run.
-                pooled = weights @ self.hooked.note_read(stream.read(rows))
-                self.hooked.note_values(pooled)
-                self.hooked.add(index, layer, slots, pooled)
+        for index, chunk, rows in self._pools:
+            if site == "residual" and layer in chunk.pool.layers:
+                self._pool(index, chunk, layer, rows.to(device), stream)
+
+    def _pool(
+        self, index: int, chunk: PoolChunk, layer: int, rows: torch.Tensor, stream: Stream
+    ) -> None:
+        hooked, median = self.hooked, None
+        states = hooked.note_read(stream.read(rows))
+        carried = hooked.carried.get((index, layer), states[:0])
+        if chunk.pool.skip_sinks:
+            # The carried states count too, since a chunk may hold a single token.
+            some = torch.cat([carried, stream.read(self._some_rows.to(rows.device))])
+            median = some.norm(dim=-1).median()
+        states = torch.cat([carried, states])
+        hooked.carried[index, layer] = chunk.carried(states)
+        slots, pooled = chunk.averaged(states, median)
+        hooked.note_values(pooled)
+        hooked.add(index, layer, slots, pooled)
 
     def close(self) -> None:
         if self.pending:
             site, layer = min(self.pending)
             self.hooked.fault = f"an edit or capture planned at layer {layer} ({site}) did not run"
-
-
-def _weights(
-    pool: Pool, start: int, end: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats]:
-    """The slots and positions that spans touch in [start, end), and each position's share."""
-    shares = [
-        (slot, position, 1 / (high - low))
-        for low, high, slot in pool.spans
-        for position in range(max(low, start), min(high, end))
-    ]
-    slots, by_slot = np.unique(np.array([s[0] for s in shares], np.int64), return_inverse=True)
-    positions, by_row = np.unique(np.array([s[1] for s in shares], np.int64), return_inverse=True)
-    weights = np.zeros((len(slots), len(positions)), np.float32)
-    np.add.at(weights, (by_slot, by_row), [s[2] for s in shares])
-    return slots, positions, weights

@@ -74,6 +74,8 @@ class Pool:
     slots: int
     spans: tuple[tuple[int, int, int], ...]
     """(start, end, slot), with the end excluded."""
+    skip_sinks: bool = False
+    """Whether a token with a huge state, such as attention rests on, is left out of its span."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -104,14 +104,19 @@ class Sampling(Record):
 
     def pools(self, timestamp: int, start: int, end: int, clock: Clock) -> bool:
         """Whether this timestamp takes in the mention at the token positions [start, end)."""
-        start = max(start - self.preceding_token, 0)
-        return any(one.start <= start and end <= one.stop for one in self.windows(timestamp, clock))
+        first, windows = self.span_start(start), self.windows(timestamp, clock)
+        return start > 0 and any(one.start <= first and end <= one.stop for one in windows)
+
+    def span_start(self, mention_start: int) -> int:
+        """Where a mention's span starts. It never holds the first token, whose state is huge."""
+        return max(mention_start - self.preceding_token, 1)
 
     def plan(
         self, view: View, mentions: Sequence[Mention], clock: Clock, concepts: Sequence[Concept]
     ) -> tuple[Counts, Pool]:
         """Span counts as [timestamp, concept], and a pool with a slot for each nonzero count."""
-        starts = [max(mention.start - self.preceding_token, 0) for mention in mentions]
+        mentions = [mention for mention in mentions if mention.start > 0]
+        starts = [self.span_start(mention.start) for mention in mentions]
         counts = np.zeros((len(view.timestamps), len(concepts)), np.int32)
         spans: list[tuple[int, int, int]] = []
         slots = 0
@@ -133,4 +138,4 @@ class Sampling(Record):
                     spans.append((start, mentions[index].end, slots))
                     counts[row, column] += 1
                 slots += bool(chosen)
-        return counts, Pool(view.layers, slots, tuple(spans))
+        return counts, Pool(view.layers, slots, tuple(spans), skip_sinks=True)
