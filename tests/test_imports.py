@@ -7,7 +7,7 @@ import pytest
 from frr.cli import main
 from frr.errors import InputError
 from frr.tasks.kinds import listed_namings
-from frr.tasks.rewriting import rewrite
+from frr.tasks.rewriting import rewrite, without_own_uses
 from frr.tasks.word_problems import word_list
 from frr.traces.imported import Layout, read_trace_records, traces_of
 from frr.traces.planbench import read_results
@@ -96,3 +96,11 @@ def test_rewriting_changes_every_mention_and_nothing_else(name):
     assert [c for c, *_ in target.find(new)] == [c for c, *_ in source.find(text)]
     assert new.startswith(target.terms["pick-up"].word.capitalize() + " A, then ")
     assert target.terms["unstack"].word.upper() in new and new.endswith("_, not a counterattack.")
+
+
+def test_a_word_that_the_text_had_already_is_no_mention_once_it_is_rewritten():
+    clean, mystery = (listed_namings("blocksworld")[name] for name in ("clean", "mystery-1"))
+    text = "Let me attack this problem. First pick up A."
+    assert len(list(mystery.find(rewrite(text, clean, mystery)))) == 2
+    rewritten = rewrite(without_own_uses(text, clean, mystery), clean, mystery)
+    assert rewritten == "Let me ... this problem. First attack A."

@@ -23,7 +23,9 @@ class ArchivedStudy(Record):
 
     def study(self, archive: Path | None = None) -> Study:
         """With its results in the archive. No plug-in is loaded: the archive may be anyone's."""
-        return Study(Config.model_validate(self.settings | {"plugins": ()}), archive)
+        # An archive that does not mention the rereading is from when it was off by default.
+        settings = {"rereading": None} | self.settings | {"plugins": ()}
+        return Study(Config.model_validate(settings), archive)
 
 
 def table_files(study: Study) -> list[Path]:

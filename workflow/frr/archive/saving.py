@@ -40,7 +40,7 @@ def save_traces(study: Study, outdated: Collection[Path]) -> Iterator[str]:
                     archived[trace.key] = _further(archived.get(trace.key, trace), trace)
                     finished, tokens = finished + complete, tokens + len(trace.response)
             if archived:
-                write_archived(path, archived.values())
+                write_archived(path, archived.values(), study.list_order(family))
             wanted = study.config.families[family].puzzles * study.config.decoding.samples
             yield f"{author}, {family}, {naming}: {finished} of {wanted} traces, {tokens:,} tokens"
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Self, cast
 
-from frr.base import Record
+from frr.base import Record, added
 from frr.errors import InputError
 from frr.storage.files import Provenance
 from frr.storage.records import read_about, read_records, write_records
@@ -13,6 +13,7 @@ from frr.tasks.kind import PuzzleSet
 from frr.tasks.kinds import FAMILY_KINDS
 from frr.tasks.naming_files import make_naming
 from frr.tasks.namings import Naming
+from frr.tasks.order import ListOrder, OrderSetting
 from frr.tasks.prompts import Prompt, compile_template, read_template
 from frr.tasks.verdicts import Task
 
@@ -24,6 +25,7 @@ class PromptsJob(Record):
     clean: Naming | str | None
     """Words that an obfuscated prompt must not hold."""
     template: str
+    order: OrderSetting = added("fixed")
 
     @classmethod
     def of(cls, study: Study, family: str, naming: str) -> Self:
@@ -32,6 +34,7 @@ class PromptsJob(Record):
             naming=study.naming(family, naming),
             clean=study.clean_naming(family),
             template=read_template(study.config.families[family].template),
+            order=study.list_order(family),
         )
 
 
@@ -51,7 +54,8 @@ def word_puzzles(settings: PromptsJob, kind: str, puzzles: Path) -> tuple[Task, 
     records = []
     for number, puzzle in enumerate(read_records(puzzles, "puzzles", source.puzzle_type)):
         shared.check(naming, clean, template, puzzle)  # Each may have objects of its own.
-        records.append(shared.prompt(naming, template, number, puzzle))
+        order = ListOrder(settings.order, naming.name, number)
+        records.append(shared.prompt(naming, template, number, puzzle, order))
     if len({record.text for record in records}) < len(records):
         raise InputError("two puzzles get the same prompt: the template must show the whole puzzle")
     task = shared.task(settings.family, naming)

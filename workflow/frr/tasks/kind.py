@@ -11,6 +11,7 @@ from pydantic import Field
 from frr import limits
 from frr.base import Concept, Record, digest
 from frr.tasks.namings import Naming
+from frr.tasks.order import FIXED_ORDER, ListOrder
 from frr.tasks.prompts import Prompt
 from frr.tasks.verdicts import Task
 
@@ -27,8 +28,15 @@ class PuzzleSet(Protocol):
     def task(self, family: str, naming: Naming) -> Task:
         """What later stages need, to find mentions and to judge answers."""
 
-    def prompt(self, naming: Naming, template: Template, number: int, puzzle: Any) -> Prompt:
-        """One puzzle as a model meets it."""
+    def prompt(
+        self,
+        naming: Naming,
+        template: Template,
+        number: int,
+        puzzle: Any,
+        order: ListOrder = FIXED_ORDER,
+    ) -> Prompt:
+        """One puzzle as a model meets it. Every list of concepts goes through `order`."""
 
     def check(self, naming: Naming, clean: Naming | None, template: Template, puzzle: Any) -> None:
         """Refuses a naming whose words the prompt also uses for something else."""
@@ -75,6 +83,13 @@ class PuzzleSource(Record):
 
     def own_clean_naming(self) -> Naming | None:
         """For a kind whose settings give the clean words."""
+        return None
+
+    def listed_as(self) -> str | None:
+        """The template's variable that lists the concepts, if the kind has such a list.
+
+        A template that does not use the variable has nothing to balance.
+        """
         return None
 
     def lacks_puzzles(self) -> str | None:

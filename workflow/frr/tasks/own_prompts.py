@@ -8,6 +8,7 @@ from jinja2 import Template
 from frr.base import CLEAN, Concept, Record
 from frr.tasks.namings import Naming
 from frr.tasks.numbers import Expected, as_decimal
+from frr.tasks.order import FIXED_ORDER, ListOrder
 from frr.tasks.prompts import Prompt, check_frame, check_unused, fill
 from frr.tasks.questions import LETTERS, Answer, Scoring
 from frr.tasks.rewriting import rewrite
@@ -43,14 +44,21 @@ class QuestionSet(Record):
             scoring=self.scoring,
         )
 
-    def prompt(self, naming: Naming, template: Template, number: int, puzzle: Question) -> Prompt:
+    def prompt(
+        self,
+        naming: Naming,
+        template: Template,
+        number: int,
+        puzzle: Question,
+        order: ListOrder = FIXED_ORDER,
+    ) -> Prompt:
         say = partial(self._say, naming)
         meanings = sorted((naming.terms[c].word, say(text)) for c, text in self.meanings.items())
         text = fill(
             template,
             prompt=say(puzzle.text),
             choices=list(zip(LETTERS, map(say, puzzle.choices), strict=False)),
-            meanings=[] if naming.name == CLEAN else meanings,
+            meanings=[] if naming.name == CLEAN else order.arrange(meanings, "meanings"),
             words={name: term.word for name, term in naming.terms.items()},
         )
         problem = self._problem(naming, puzzle.problem)

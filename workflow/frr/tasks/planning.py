@@ -9,6 +9,7 @@ from jinja2 import Template
 from frr.base import Concept, Record, added
 from frr.errors import InputError
 from frr.tasks.namings import Naming
+from frr.tasks.order import FIXED_ORDER, ListOrder
 from frr.tasks.outline import read_rows
 from frr.tasks.prompts import PLAN_END, PLAN_START, Prompt, check_frame, fill
 from frr.tasks.steps import StepReader
@@ -54,28 +55,37 @@ class Wording:
                     f"no answer would be correct. Give {action.name} another word."
                 )
 
-    def prompt(self, template: Template, puzzle: Problem, examples: Sequence[Puzzle]) -> str:
+    def prompt(
+        self,
+        template: Template,
+        puzzle: Problem,
+        examples: Sequence[Puzzle],
+        order: ListOrder = FIXED_ORDER,
+    ) -> str:
+        rules = [self._rule(action, puzzle, order) for action in self.domain.actions.values()]
+        worked = [
+            self._statement(example, order, f"example {number}")
+            | {"plan": self.say(example.plan, example.objects)}
+            for number, example in enumerate(examples)
+        ]
         return fill(
             template,
-            actions=[self._rule(action, puzzle) for action in self.domain.actions.values()],
-            examples=[
-                {**self._statement(example), "plan": self.say(example.plan, example.objects)}
-                for example in examples
-            ],
-            puzzle=self._statement(puzzle),
+            actions=order.arrange(rules, "rules"),
+            examples=order.arrange(worked, "examples"),
+            puzzle=self._statement(puzzle, order, "puzzle"),
             words={name: term.word for name, term in self.naming.terms.items()},
         )
 
-    def _statement(self, problem: Problem) -> dict[str, Any]:
+    def _statement(self, problem: Problem, order: ListOrder, title: str) -> dict[str, Any]:
         typed = [(t, problem.objects[name]) for name, types in problem.types.items() for t in types]
         return {
             "objects": list(problem.objects.values()),
             "types": _by_type(typed),
-            "init": self.say(problem.init, problem.objects),
-            "goal": self.say(problem.goal, problem.objects),
+            "init": order.arrange(self.say(problem.init, problem.objects), f"start of {title}"),
+            "goal": order.arrange(self.say(problem.goal, problem.objects), f"goal of {title}"),
         }
 
-    def _rule(self, action: Action, problem: Problem) -> dict[str, Any]:
+    def _rule(self, action: Action, problem: Problem, order: ListOrder) -> dict[str, Any]:
         # A rule may name one of the domain's constants.
         letters = problem.objects | dict(zip(action.parameters, "XYZWVUTSRQPONMLKJ", strict=False))
         relations = [
@@ -83,12 +93,15 @@ class Wording:
             for sign, pairs in (("=", action.equal), ("\u2260", action.unequal))
             for _, one, other in pairs
         ]
-        return {
-            "step": self.say([(action.name, *action.parameters)], letters)[0],
-            "types": _by_type([(kind, letters[name]) for name, kind in action.types.items()]),
+        facts = {
             "needs": self.say(action.preconditions, letters) + relations,
             "adds": self.say(action.adds, letters),
             "deletes": self.say(action.deletes, letters),
+        }
+        return {
+            "step": self.say([(action.name, *action.parameters)], letters)[0],
+            "types": _by_type([(kind, letters[name]) for name, kind in action.types.items()]),
+            **{part: order.arrange(said, f"{action.name} {part}") for part, said in facts.items()},
         }
 
 
@@ -128,11 +141,18 @@ class PlanningSet(Record):
             family=family, naming=naming, concepts=self.named, answer_lead=lead, domain=domain
         )
 
-    def prompt(self, naming: Naming, template: Template, number: int, puzzle: Puzzle) -> Prompt:
+    def prompt(
+        self,
+        naming: Naming,
+        template: Template,
+        number: int,
+        puzzle: Puzzle,
+        order: ListOrder = FIXED_ORDER,
+    ) -> Prompt:
         wording = Wording(self.domain, naming, self.linked)
         return Prompt(
             puzzle=number,
-            text=wording.prompt(template, puzzle, self.examples),
+            text=wording.prompt(template, puzzle, self.examples, order),
             reference=wording.reference(puzzle),
             problem=Problem.model_validate(puzzle.model_dump(exclude={"plan"})),
         )

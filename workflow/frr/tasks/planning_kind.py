@@ -28,6 +28,10 @@ class PlanningSource(PuzzleSource):
     @abstractmethod
     def solved(self, seed: int) -> list[Puzzle]: ...
 
+    def listed_as(self) -> str:
+        # A template with no rules is for a model that was trained on the facts in their one order.
+        return "actions"
+
     def make_puzzles(self, seed: int) -> Drawn:
         return Drawn(self.shared(), self.solved(seed))
 

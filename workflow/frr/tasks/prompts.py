@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import jinja2.meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from frr import RESOURCES
@@ -41,6 +42,12 @@ def compile_template(text: str) -> jinja2.Template:
         return environment.from_string(text)
     except jinja2.TemplateSyntaxError as error:
         raise InputError(f"line {error.lineno} of the prompt template: {error.message}") from error
+
+
+def uses_variable(template: str, name: str | None) -> bool:
+    """Whether the text of a template refers to this variable."""
+    syntax = compile_template(template).environment.parse(template)
+    return name in jinja2.meta.find_undeclared_variables(syntax)
 
 
 def fill(template: jinja2.Template, **values: Any) -> str:

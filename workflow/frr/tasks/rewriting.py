@@ -35,6 +35,21 @@ def rewrite(
     return "".join([*parts, text[done:]])
 
 
+def without_own_uses(text: str, source: Naming, target: Naming) -> str:
+    """Return the text with "..." wherever it already uses a word of the target naming.
+
+    "Let me attack this problem" is not about the action that the target calls "attack". Left as it
+    is, it would count as a mention of that action once the text is rewritten.
+    """
+    mentions = {at for _, start, end in source.find(text) for at in range(start, end)}
+    parts, done = [], 0
+    for _, start, end in target.find(text):
+        if mentions.isdisjoint(range(start, end)):
+            parts += [text[done:start], "..."]
+            done = end
+    return "".join([*parts, text[done:]])
+
+
 def _same_capitals(old: str, new: str) -> str:
     if old.isupper() and len(old) > 1:
         return new.upper()

@@ -45,6 +45,14 @@ class Task(Record):
         """The text that ends thinking and opens the answer."""
         return (f"\n{thinking_tag}" if thinking_tag else "") + f"\n\n{self.answer_lead}"
 
+    def guessing(self, problem: AnyProblem) -> float:
+        """Return the accuracy of a guess: among the options, or among actions with no object."""
+        if isinstance(problem, Answer) and problem.choices:
+            return len(problem.accepted) / len(problem.choices)
+        if self.domain and not any(action.parameters for action in self.domain.actions.values()):
+            return 1 / len(self.domain.actions)
+        return 0
+
     def misfit(self, problem: AnyProblem) -> str | None:
         """Why an imported problem is not one of this family."""
         if not isinstance(problem, Problem):

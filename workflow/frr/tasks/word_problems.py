@@ -16,6 +16,7 @@ from frr.storage.user_files import read_json_lines, read_yaml_mapping
 from frr.tasks.naming_files import read_namings
 from frr.tasks.namings import Naming
 from frr.tasks.numbers import Expected, as_decimal, parse_number
+from frr.tasks.order import FIXED_ORDER, ListOrder
 from frr.tasks.prompts import Prompt, check_frame, check_unused, fill
 from frr.tasks.rewriting import rewrite
 from frr.tasks.verdicts import Task
@@ -52,7 +53,12 @@ class WordProblemSet(Record):
         return Task(family=family, naming=naming, concepts=concepts, answer_lead="\\boxed{")
 
     def prompt(
-        self, naming: Naming, template: Template, number: int, puzzle: WordProblem
+        self,
+        naming: Naming,
+        template: Template,
+        number: int,
+        puzzle: WordProblem,
+        order: ListOrder = FIXED_ORDER,
     ) -> Prompt:
         question, meanings = puzzle.question, []
         if naming.name != CLEAN:
@@ -64,7 +70,7 @@ class WordProblemSet(Record):
             )
         return Prompt(
             puzzle=number,
-            text=fill(template, question=question, meanings=meanings),
+            text=fill(template, question=question, meanings=order.arrange(meanings, "meanings")),
             reference=as_decimal(puzzle.answer) + "}",
             problem=Expected(answer=puzzle.answer),
         )

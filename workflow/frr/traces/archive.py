@@ -27,6 +27,7 @@ def read_archived(path: Path) -> dict[str, ArchivedTrace]:
     return {trace.key: trace for trace in traces}
 
 
-def write_archived(path: Path, traces: Iterable[ArchivedTrace]) -> None:
+def write_archived(path: Path, traces: Iterable[ArchivedTrace], order: str) -> None:
+    """`order` says how the prompts listed their rules, so that a study can refuse the other."""
     ordered = sorted(traces, key=lambda trace: (trace.puzzle, trace.sample))
-    write_records(path, "archived_traces", {"frr": __version__}, ordered)
+    write_records(path, "archived_traces", {"frr": __version__, "order": order}, ordered)

@@ -18,6 +18,7 @@ from pydantic import (
 from frr.base import Distinct, Name, Record, Selection, Unit, added, is_obfuscated
 from frr.tasks.kind import PuzzleSource
 from frr.tasks.kinds import FAMILY_KINDS
+from frr.tasks.order import OrderSetting
 
 Names = Annotated[Distinct[Name], Field(min_length=1)]
 
@@ -89,6 +90,12 @@ class FamilyUse(Overrides):
     accuracy_only: Distinct[Name] = ()
     """Namings that are scored but not analysed, as the paper does with mystery-3."""
     template: str = Field(description="A built-in template's name, or the path of a `.jinja` file.")
+    order: OrderSetting | None = None
+    """Of a prompt's rules, facts, worked examples and meanings. By default it is `balanced`.
+
+    `balanced` gives each item each place equally often over the puzzles. `fixed` keeps one order,
+    as the paper does. Stored traces of one order are never written again unless this is set.
+    """
     held_out: NonNegativeInt = 100
     """The last so many puzzles. Interventions use only these, and vectors only the others.
 

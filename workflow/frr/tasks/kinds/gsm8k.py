@@ -38,6 +38,9 @@ class Gsm8k(PuzzleSource):
     def user_files(self) -> list[Path]:
         return [Path(self.source)] if self.is_file else []
 
+    def listed_as(self) -> str:
+        return "meanings"
+
     def built_in_content(self) -> Any:
         return word_list().model_dump(mode="json")
 

@@ -13,6 +13,7 @@ from pydantic import Field
 from frr.base import Concept, Record, derive_seed
 from frr.tasks.kind import Drawn, PuzzleCount, PuzzleSource
 from frr.tasks.namings import Naming
+from frr.tasks.order import FIXED_ORDER, ListOrder
 from frr.tasks.prompts import PLAN_END, PLAN_START, Prompt, check_frame, fill
 from frr.tasks.strips import Action, Domain, Problem
 from frr.tasks.verdicts import Task
@@ -50,15 +51,21 @@ class LexiconSet(Record):
         )
 
     def prompt(
-        self, naming: Naming, template: Template, number: int, puzzle: LexiconPuzzle
+        self,
+        naming: Naming,
+        template: Template,
+        number: int,
+        puzzle: LexiconPuzzle,
+        order: ListOrder = FIXED_ORDER,
     ) -> Prompt:
+        """The entries are in a random order already. A template may list the words as `rules`."""
         words, goal = [naming.terms[name].word for name in ACTIONS], COLOURS[puzzle.goal]
         entries = [
             (HINTS[hint], words[action], COLOURS[seen]) for hint, action, seen in puzzle.entries
         ]
         return Prompt(
             puzzle=number,
-            text=fill(template, entries=entries, goal=goal),
+            text=fill(template, rules=order.arrange(words, "rules"), entries=entries, goal=goal),
             reference=f"{words[puzzle.goal]}\n{PLAN_END}",
             problem=Problem(objects={"wall": "wall"}, init=(), goal=((goal,),)),
         )
@@ -66,7 +73,7 @@ class LexiconSet(Record):
     def check(self, naming: Naming, clean: Naming | None, template: Template, puzzle: Any) -> None:
         naming.check_covers(self.named)
         entries = [(hint, "#", colour) for hint, colour in zip(HINTS, COLOURS, strict=True)]
-        check_frame(naming, clean, fill(template, entries=entries, goal=COLOURS[0]))
+        check_frame(naming, clean, fill(template, rules=["#"], entries=entries, goal=COLOURS[0]))
 
 
 class Lexicon(PuzzleSource):
@@ -86,6 +93,9 @@ class Lexicon(PuzzleSource):
 
     def shared(self) -> LexiconSet:
         return LexiconSet()
+
+    def listed_as(self) -> str:
+        return "rules"
 
     def make_puzzles(self, seed: int) -> Drawn:
         draws = (random.Random(derive_seed(seed, self.kind, n)) for n in range(self.puzzles))

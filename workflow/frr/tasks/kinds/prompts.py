@@ -92,6 +92,9 @@ class Prompts(PuzzleSource):
         names = (self.prompts, self.function and self.function.rpartition(":")[0])
         return [Path(name) for name in names if name]
 
+    def listed_as(self) -> str | None:
+        return "meanings" if len(self.meanings) > 1 else None
+
     def lacks_puzzles(self) -> str | None:
         return None if self.prompts else "it has no `prompts`"
 
