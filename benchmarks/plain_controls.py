@@ -1,4 +1,7 @@
-"""`frr.analysis.controls` done plainly, with all sums in memory: its reference and baseline."""
+"""The baseline of `controls_time`: the controls on plain means, with all sums in memory.
+
+It takes a bootstrap over puzzles. Only its column `inclusive`, the paper's measure, equals frr's.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,10 +10,11 @@ from typing import Any, Literal
 import numpy as np
 import scipy  # Loads scipy.stats, which is slow, only on use.
 
+from benchmarks import plain_measures
 from frr.analysis import geometry
 from frr.analysis.alignment import Row
 from frr.analysis.geometry import Array
-from frr.analysis.samples import Sample, bootstrap_weights, equal_counts, fixed_cohort, halves
+from frr.analysis.samples import Sample, equal_counts, fixed_cohort
 from frr.base import derive_seed
 from frr.representations.dump import DumpView
 
@@ -52,7 +56,9 @@ class Variant:
 
     def centred(self, samples: Sequence[Sample], times: Sequence[int], weights: Array) -> Array:
         """[resample, naming, concept, width]"""
-        vectors = np.stack([sample.means(times, weights) for sample in samples], axis=1)
+        vectors = np.stack(
+            [plain_measures.means(sample, times, weights) for sample in samples], axis=1
+        )
         for group in np.unique(self.groups):
             members = self.groups == group
             vectors[:, :, members] -= vectors[:, :, members].mean(axis=2, keepdims=True)
@@ -94,7 +100,8 @@ def control_rows(
     `load` gives the obfuscated namings' samples and the clean one, for a choice of spans.
     """
     rng = np.random.default_rng(derive_seed(seed))
-    weights = bootstrap_weights(puzzles, resamples, rng)
+    # The first row is the sample itself. Exponential weights never drop a rare concept.
+    weights = np.vstack([np.ones(puzzles), rng.exponential(size=(resamples, puzzles))], dtype="f4")
     levels, changes = [], []
     variants = _variants(load, np.array(arities, float), timestamps[-1], rng)
     for variant in variants:
@@ -117,7 +124,7 @@ def _interval(values: Array, traces: int) -> tuple[float, float]:
 
 
 def _usable(variant: Variant, *times: int) -> list[Sample]:
-    whole = [sample for sample in variant.samples if all(map(sample.complete, times))]
+    whole = [sample for sample in variant.samples if sample.sparsest_cell(times)]
     return whole if variant.compared.any() else []
 
 
@@ -126,17 +133,18 @@ def _level(
 ) -> Row:
     samples = _usable(variant, time)
     traces = min((sample.traces(time) for sample in samples), default=0)
-    row = {**geometry.alignment(np.empty((0, 0, 0))), "low": np.nan, "high": np.nan}
+    row = dict.fromkeys(("inclusive", "leave_one_out", "low", "high"), np.nan)
     row |= {"inclusive_low": np.nan, "inclusive_high": np.nan}
     row |= {"p_permutation": np.nan, "ceiling": np.nan, "namings": len(samples), "traces": traces}
     if len(samples) > 1:
         vectors = variant.centred(samples, [time], weights)
-        row |= geometry.alignment(vectors[0])
-        row["low"], row["high"] = _interval(geometry.leave_one_out(vectors)[0], traces)
+        cosines = plain_measures.leave_one_out(vectors)[0]
+        row["leave_one_out"], (row["low"], row["high"]) = cosines[0], _interval(cosines, traces)
         inclusive = geometry.same_and_different(vectors, vectors.mean(axis=1, keepdims=True))[0]
+        row["inclusive"] = float(inclusive[0].mean())
         row["inclusive_low"], row["inclusive_high"] = _interval(inclusive.mean(axis=1), traces)
         groups = variant.groups[variant.compared]
-        row["p_permutation"] = geometry.permutation_p(vectors[0], permutations, rng, groups)
+        row["p_permutation"] = plain_measures.permutation_p(vectors[0], permutations, rng, groups)
         row["ceiling"] = _reliability(variant, samples, time, weights[:1], rng)
     return row
 
@@ -145,8 +153,8 @@ def _reliability(
     variant: Variant, samples: Sequence[Sample], time: int, weights: Array, rng: np.random.Generator
 ) -> float:
     """What `pairwise` would be if namings differed only by sampling noise."""
-    splits = [halves(sample, rng) for sample in samples]
-    pairs = [pair for pair in splits if all(half.complete(time) for half in pair)]
+    splits = [plain_measures.halves(sample, rng) for sample in samples]
+    pairs = [pair for pair in splits if all(half.sparsest_cell([time]) for half in pair)]
     if not pairs:
         return np.nan
     first, second = (variant.centred(side, [time], weights) for side in zip(*pairs, strict=True))
@@ -165,9 +173,9 @@ def _changes(
     p_last = np.nan
     if len(samples) > 1:
         vectors = np.stack([variant.centred(samples, [time], weights) for time in ends])
-        measures["leave_one_out"], measures["different"] = geometry.leave_one_out(vectors)
+        measures["leave_one_out"], measures["different"] = plain_measures.leave_one_out(vectors)
         groups = variant.groups[variant.compared]
-        p_last = geometry.permutation_p(vectors[1, 0], permutations, rng, groups)
+        p_last = plain_measures.permutation_p(vectors[1, 0], permutations, rng, groups)
         if variant.clean is not None:
             # Clean traces are short, so the target is fixed: all their reported timestamps.
             target = variant.centred([variant.clean], range(times), weights)[:, 0]

@@ -50,7 +50,9 @@ models:
   - {name: r1-distill-llama-70b, families: *table_1}
 
 families:
+  # The paper lists the rules in one order. The verdicts reread its traces under balanced ones.
   blocksworld:
+    order: fixed
     namings: [
       clean, mystery-1, mystery-2, mystery-3, mystery-4, mystery-5, mystery-6, mystery-7, mystery-8,
       mystery-9, mystery-10, mystery-11, mystery-12, mystery-13, mystery-14, mystery-15, mystery-16,
@@ -60,11 +62,13 @@ families:
   # Ours: the words of both, and their windows, which are the two halves of each trace's thinking.
   # Table 2 has three and two of the namings.
   logistics:
+    order: fixed
     puzzles: 200
     held_out: 30
     namings: [clean, mystery-1, mystery-2, mystery-3]
     unit: percent
   gsm8k:
+    order: fixed
     puzzles: 200
     held_out: 0
     namings: [renamed-1, renamed-3]

@@ -19,6 +19,7 @@ imports:
       clean: blocksworld_3/deepseek-r1-api/task_1_plan_generation_zero_shot.json
       mystery-1: mystery_blocksworld_3/deepseek-r1-api/task_1_plan_generation_zero_shot.json
     rewrite_from: mystery-1
+    separate_traces: false # The same traces in every naming, to show what sharing them does.
   # Other traces in each naming, as when a model writes its own.
   r1-separate:
     <<: *r1

@@ -14,8 +14,6 @@ decoding: {max_tokens: 16384}
 
 # With this few traces, one window often lacks a concept.
 representations: {pool: 3, timestamps: [2000, 4000, 7000], layers: [22]}
-rereading: {}
-
 experiments:
   positive:
     probe: positive

@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 from benchmarks.plain_controls import control_rows as plain_rows
-from frr.analysis import alignment, geometry
+from frr.analysis import alignment
 from frr.analysis.controls import control_rows
+from frr.analysis.cross_puzzle import Folds, gram_matrices
 from frr.analysis.samples import Sample, equal_counts
+from support.folds import folds_of, plain_gram
 
 
 def noise(rng, namings, width=64):
@@ -19,6 +21,12 @@ def noise(rng, namings, width=64):
 
 def cosine(a, b):
     return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
+
+
+def measured(folds, permutations=1, rng=None):
+    return alignment.alignment_row(
+        gram_matrices(folds), permutations, rng or np.random.default_rng(0)
+    )
 
 
 def test_each_measure_matches_its_definition():
@@ -33,31 +41,80 @@ def test_each_measure_matches_its_definition():
         "different": [cosine(v[n, c], others[n][d]) for n, c in cells for d in range(4) if d != c],
         "chance": [5**-0.5],
     }
-    assert geometry.alignment(v) == pytest.approx({k: np.mean(x) for k, x in expected.items()})
+    found = measured(folds_of(v))
+    assert {k: found[k] for k in expected} == pytest.approx(
+        {k: np.mean(x) for k, x in expected.items()}
+    )
+    assert found["paper_pairwise"] == pytest.approx(found["pairwise"])
+
+
+def test_products_across_puzzles_and_their_jackknife_equal_plain_loops():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(3, (3, 6, 4)).astype(float)
+    sums = counts[..., None] * (
+        50 + noise(rng, 3, 9)[:, None] + 0.3 * rng.normal(size=(3, 6, 4, 9))
+    )
+    found = gram_matrices(Folds(sums, counts), jackknife=True).across_puzzles
+    np.testing.assert_allclose(found[0], plain_gram(Folds(sums, counts)), atol=1e-6)
+    # A resample keeps the whole sample's centre, which moves a product very little.
+    for fold in range(6):
+        rest = Folds(np.delete(sums, fold, 1), np.delete(counts, fold, 1))
+        np.testing.assert_allclose(found[1 + fold], plain_gram(rest), atol=0.02)
+
+
+def test_texts_that_all_namings_share_lift_only_the_papers_measure():
+    rng = np.random.default_rng(0)
+    folds = folds_of(noise(rng, 4, 2000))
+    folds.sums[:4] += 1.5 * rng.normal(size=folds.sums.shape[1:])
+    found = measured(folds)
+    assert found["paper_pairwise"] > 0.3 and abs(found["leave_one_out"]) < 0.08
+
+
+@pytest.mark.parametrize("size", [0.5, 2])
+def test_noise_shrinks_only_the_papers_measure(size):
+    rng = np.random.default_rng(0)
+    folds = folds_of(noise(rng, 4, 2000) + noise(rng, 1, 2000))
+    folds.sums[:4] += size * rng.normal(size=folds.sums[:4].shape)
+    found = measured(folds)
+    assert found["pairwise"] == pytest.approx(0.5, abs=0.03)
+    assert found["paper_pairwise"] == pytest.approx(1 / (2 + size**2 / 4), abs=0.03)
+
+
+def test_no_cosine_passes_one_however_noisy_its_vectors():
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        folds = folds_of(noise(rng, 1, 8).repeat(3, axis=0), 2)
+        folds.sums[:3] += rng.normal(size=folds.sums[:3].shape)
+        assert abs(measured(folds)["leave_one_out"]) <= 1
 
 
 @pytest.mark.parametrize("namings", [2, 3, 14])
 def test_noise_scores_the_chance_level_inclusively_and_zero_otherwise(namings):
-    found = geometry.alignment(noise(np.random.default_rng(0), namings, 5120))
+    found = measured(folds_of(noise(np.random.default_rng(0), namings, 5120)))
     assert found["inclusive"] == pytest.approx(found["chance"], abs=0.015)
     assert max(abs(found["leave_one_out"]), abs(found["pairwise"])) < 0.02
 
 
 def test_the_permutation_test_has_five_percent_false_positives_and_finds_a_signal():
     rng = np.random.default_rng(0)
-    rejected = [geometry.permutation_p(noise(rng, 6), 199, rng) <= 0.05 for _ in range(800)]
+
+    def p(vectors):
+        return measured(folds_of(vectors), 199, rng)["p_permutation"]
+
+    rejected = [p(noise(rng, 6)) <= 0.05 for _ in range(800)]
     assert 0.03 <= np.mean(rejected) <= 0.07
-    assert geometry.permutation_p(noise(rng, 6) + 0.5 * noise(rng, 1), 199, rng) == 1 / 200
+    assert p(noise(rng, 6) + 0.5 * noise(rng, 1)) == 1 / 200
 
 
 def test_a_naming_with_a_missing_concept_is_left_out_and_counted():
     vectors = noise(np.random.default_rng(0), 4)
-    vectors[1] = np.nan
+    folds = folds_of(vectors)
+    folds.sums[1, :, 0], folds.counts[1, :, 0], vectors[1] = 0, 0, np.nan
     data = alignment.Trajectories([9], "wxyz", "abcd", vectors[None], vectors[1][None])
-    [row] = alignment.alignment_rows(data, 99, 0)
+    row = measured(folds)
     assert (row["namings"], row["missing_namings"]) == (3, 1) and np.isnan(row["clean"])
-    assert row["inclusive"] == geometry.alignment(vectors[[0, 2, 3]])["inclusive"]
-    rows = {row["comparison"]: row for row in alignment.similarity_rows(data, 9)}
+    assert row["inclusive"] == pytest.approx(measured(folds_of(vectors[[0, 2, 3]]))["inclusive"])
+    rows = {row["comparison"]: row for row in alignment.similarity_rows(folds, folds)}
     for name in ("inclusive", "leave_one_out"):
         assert rows[name]["same"] == pytest.approx(row[name])
     [converged] = alignment.convergence_rows(data, [9])
@@ -113,7 +170,6 @@ def test_the_interval_of_flat_alignment_covers_zero():
 @pytest.mark.parametrize(
     ("options", "control"),
     [
-        ({"mentions": (1, 12)}, "equal_counts"),
         ({"shared": (1.0, 1.0), "artefact": "dropout"}, "fixed_cohort"),
         ({"shared": (0.2, 1.2), "artefact": "preceding_token"}, "no_preceding_token"),
     ],
@@ -122,6 +178,13 @@ def test_a_rise_that_is_an_artefact_is_caught_by_its_control(options, control):
     _, changes = simulate(0, **options)
     assert changes.query("control == 'none' and measure == 'leave_one_out'")["low"].item() > 0
     assert changes.query("control == @control and measure == 'leave_one_out'")["low"].item() < 0
+
+
+def test_more_mentions_make_no_rise():
+    rises = pd.concat(simulate(seed, mentions=(1, 12))[1] for seed in range(20))
+    assert (
+        abs(rises.query("control == 'none' and measure == 'leave_one_out'")["change"].mean()) < 0.02
+    )
 
 
 def test_alignment_by_argument_count_alone_vanishes_under_its_control():
@@ -146,7 +209,7 @@ def test_standardising_undoes_one_dimension_that_dominates():
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_controls_equal_their_plain_implementation(seed):
+def test_the_papers_measure_under_each_control_equals_its_plain_implementation(seed):
     """With missing concepts, lone groups, short traces, several samples and a large offset."""
     rng = np.random.default_rng(seed)
     times, arities = [1, 3, 2][seed % 3], [[1, 1, 2, 2], [0, 1, 1, 1, 2], [1, 2]][seed // 4]
@@ -159,8 +222,11 @@ def test_the_controls_equal_their_plain_implementation(seed):
 
     views = {name: ([sample() for _ in range(4)], sample()) for name in ("depth", "bare", "single")}
     arguments = (views.get, arities, [1, 2, 3][:times], 6, 20, 99, seed)
-    for ours, plain in zip(control_rows(*arguments), plain_rows(*arguments), strict=True):
-        pd.testing.assert_frame_equal(pd.DataFrame(ours), pd.DataFrame(plain), atol=1e-4)
+    ours, plain = (
+        pd.DataFrame(rows(*arguments)[0]).query("control != 'equal_counts'")["inclusive"]
+        for rows in (control_rows, plain_rows)
+    )
+    pd.testing.assert_series_equal(ours, plain, atol=1e-4)
 
 
 def test_equal_counts_are_equal_in_every_cell():

@@ -36,7 +36,9 @@ def test_traces_and_arrays_give_the_numbers_in_the_tables(study):
     units = actions.sel(kind="action").values
     units = units / np.linalg.norm(units, axis=-1, keepdims=True)
     row = study.table("alignment").query("kind == 'action' and layer == 2 and timestamp == 120")
-    assert (units[0] * units[1]).sum(-1).mean() == pytest.approx(row["pairwise"].item(), abs=1e-5)
+    assert (units[0] * units[1]).sum(-1).mean() == pytest.approx(
+        row["paper_pairwise"].item(), abs=1e-5
+    )
     over_time = study.representations(over_time=True, centred=False)
     assert [*over_time.layer] == [2] and [*over_time.timestamp] == [60, 120, 180, 240]
 

@@ -25,15 +25,17 @@ def test_a_run_shows_its_steps_and_ends_with_the_verdicts(project):
     (project.results / "report.html").unlink()
     assert "is not finished" in project.frr("status")
     lines = project.snakemake("--cores", "1").splitlines()
-    assert len(lines) < 15 and lines[-1] == REPORT
+    assert len(lines) < 20 and lines[-1] == REPORT
     assert any("tables done" in line and "left" in line for line in lines)
-    for line, row in zip(lines[-4:-1], project.table("criteria").itertuples(), strict=True):
+    ending = lines[lines.index("calibration, blocksworld") :]
+    for line, row in zip(ending[1:4], project.table("criteria").itertuples(), strict=True):
         assert row.criterion in line and row.verdict in line
+        assert row.scope in " ".join(" ".join(ending[4:]).split())
     [log] = (project.folder / ".snakemake/log").iterdir()
     assert "criteria" in rules_run(log.read_text())
 
-    assert project.snakemake("--cores", "1").splitlines()[-5:] == lines[-5:]
-    assert project.frr("status").splitlines() == ["The study small is finished.", *lines[-5:]]
+    assert project.snakemake("--cores", "1").splitlines()[-len(ending) :] == ending
+    assert project.frr("status").splitlines() == ["The study small is finished.", *ending]
     assert json.loads(project.frr("status", "--json"))["finished"]
 
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from frr.models.engine_choice import EngineChoice, choose_engine
+from frr.errors import InputError
+from frr.models.engine_choice import EngineChoice, choose_engine, engine_of
 from frr.storage.records import write_records
 from frr.study.config.loading import load_config
-from frr.study.engines import engine_warnings
+from frr.study.engines import check_one_engine, engine_warnings
 from frr.study.layout import fill
 from frr.study.study import Study
 from support.project import ROOT, Project, changed
@@ -38,6 +39,7 @@ def store(study, naming, choice):
     path = fill(study.layout.traces, author=MODEL, family="f", naming=naming, shard="0-0")
     arguments = {"settings": study.model_job(MODEL).model_dump(mode="json")}
     write_records(Path(path), "traces", {"arguments": arguments, "model": choice._asdict()})
+    return Path(path)
 
 
 def chosen(study):
@@ -70,8 +72,17 @@ def test_fastest_keeps_to_the_earlier_dtype_on_any_processor(dtype):
     assert chosen(study).dtype == dtype
 
 
-def test_results_that_already_mix_engines_are_reported():
+def test_results_that_already_mix_engines_are_refused():
     store(study := study_of(), "a", VLLM)
+    check_one_engine(study)
     store(study, "b", SLOW)
-    [warning] = engine_warnings(study)
-    assert f"mix {VLLM} and {SLOW}" in warning
+    with pytest.raises(InputError, match=f"mix {VLLM} and {SLOW}"):
+        check_one_engine(study)
+
+
+def test_no_stage_pools_results_from_two_engines():
+    study = study_of()
+    first, second, third = (store(study, *one) for one in (("a", VLLM), ("b", VLLM), ("c", SLOW)))
+    assert engine_of([first, second]) == {"engine": str(VLLM)}
+    with pytest.raises(InputError, match="does not pool them"):
+        engine_of([first, third])

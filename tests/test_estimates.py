@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from frr.analysis import geometry
-from frr.analysis.criteria import judge_rise, screen_rise
-from frr.analysis.estimates import Goal, Spread, crossed_jackknife, crossed_mean
-from frr.analysis.rises import ViewSamples, level_rows, rise_of_means, rise_rows
-from frr.analysis.samples import Sample, equal_ends
-from validation.activation_worlds import LAST, RISING, ActivationWorld
+from frr.analysis.cross_puzzle import Folds
+from frr.analysis.estimates import Estimate, Goal, Spread, crossed_jackknife, crossed_mean
+from frr.analysis.rises import Readings, ViewSamples, curves_of, level_rows
+from frr.analysis.samples import Sample
+from support.folds import plain_cosine, plain_gram
 
 
 def draw(rng, spread, namings, puzzles):
@@ -49,29 +48,41 @@ def test_the_jackknife_of_a_mean_is_the_analysis_of_variance():
 
 def test_cosines_and_their_errors_equal_plain_loops():
     rng, counts = np.random.default_rng(0), np.ones((12, 1, 3), "f4")
-    states = (rng.normal(size=(5, 12, 1, 3, 6)) + rng.normal(size=(3, 6))).astype("f4")
+    words = rng.normal(size=(5, 1, 1, 3, 6)) + rng.normal(size=(3, 6))
+    states = (words + rng.normal(size=(5, 12, 1, 3, 6))).astype("f4")
     *obfuscated, clean = (Sample(np.arange(12), np.full(12, 9), counts, one) for one in states)
 
-    def plain(naming, puzzle):
-        means = states[:, np.arange(12) != puzzle, 0].mean(axis=1)
-        means = means - means.mean(axis=1, keepdims=True)
-        kept = means[:4][np.arange(4) != naming]
-        return geometry.leave_one_out(kept)[0], geometry.same_and_different(kept, means[4])[
-            0
-        ].mean()
+    def plain(puzzle):
+        sums = states[:, np.arange(12) != puzzle, 0].astype(float)
+        gram = plain_gram(Folds(sums, np.ones(sums.shape[:-1])))
+        for left_out in range(-1, 4):
+            kept = set(range(4)) - {left_out}
+            yield np.mean(
+                [[plain_cosine(gram, {n}, to) for to in (kept - {n}, {4})] for n in kept], 0
+            )
 
-    left_out = np.array([[plain(n, p) for p in range(-1, 12)] for n in range(-1, 4)])
-    for measure, row in enumerate(level_rows(ViewSamples(obfuscated, clean), [9])):
-        expected = crossed_jackknife(left_out[..., measure], 12).columns("cosine")
+    left_out = np.array([list(plain(puzzle)) for puzzle in range(-1, 12)]).swapaxes(0, 1)
+    curves = curves_of({"sentences": ViewSamples(obfuscated, clean)}, Readings([9]))
+    for measure, row in zip(range(2), level_rows(curves, Readings([9])), strict=False):
+        expected = crossed_jackknife(left_out[..., measure], 12).columns("cosine", limit=1)
         assert {key: row[key] for key in expected} == pytest.approx(expected, abs=1e-3)
 
 
-def test_equal_ends_cut_each_concept_to_its_own_sparser_end():
-    rng = np.random.default_rng(0)
-    counts = (rng.random((50, 2, 3)) < [[0.2, 0.9, 0.5], [0.9, 0.5, 0.5]]).astype("f4")
-    sample = Sample(np.arange(50), np.zeros(50), counts, counts[..., None])
-    kept = sample.keeping(equal_ends(sample, rng)).counts.sum(axis=0)
-    assert (kept == counts.sum(axis=0).min(axis=0)).all()
+def test_vectors_of_pure_noise_give_no_certain_cosine():
+    rng, counts, readings = np.random.default_rng(0), np.ones((20, 1, 4), "f4"), Readings([9])
+    for _ in range(20):
+        states = rng.normal(size=(5, 20, 1, 4, 2)).astype("f4")
+        view = ViewSamples([Sample(np.arange(20), np.full(20, 9), counts, s) for s in states], None)
+        row = next(level_rows(curves_of({"sentences": view}, readings), readings))
+        assert (
+            -1 <= row["low"] <= row["cosine"] <= row["high"] <= 1 and row["high"] - row["low"] > 0.9
+        )
+
+
+def test_an_interval_stops_where_its_quantity_must():
+    estimate = Estimate(0.9, 1, 1, 0, 3, 10)
+    assert estimate.columns("gain")["high"] > 1
+    assert [estimate.columns("gain", limit=1)[end] for end in ("low", "high")] == [-1, 1]
 
 
 def test_the_needed_size_is_the_smallest_that_finds_the_effect_as_often_as_promised():
@@ -84,26 +95,3 @@ def test_the_needed_size_is_the_smallest_that_finds_the_effect_as_often_as_promi
     )
     found = [crossed_mean(0.08 + draw(rng, spread, namings, puzzles)) for _ in range(1000)]
     assert 0.77 < np.mean([one.value > one.half_width() for one in found]) < 0.88
-
-
-def test_a_rise_too_small_for_its_study_lacks_data_and_names_a_size():
-    world = ActivationWorld(joint=(0.3, 0.45), sentences=(0.3, 0.45), namings=3, puzzles=20)
-    verdict = judge_rise("C1", pd.DataFrame(rise_rows(world.views(0), LAST, 0)), 0.1)
-    assert verdict["verdict"] == "lacks data" and "3 namings and 20 puzzles" in verdict["reason"]
-    assert "That would take about" in verdict["reason"]
-
-
-@pytest.mark.parametrize(
-    ("sizes", "verdict"), [((0.3, 0.3), "not supported"), (RISING, "lacks data")]
-)
-def test_with_no_rereading_a_rise_can_be_ruled_out_and_never_supported(sizes, verdict):
-    rng = np.random.default_rng(0)
-    shared, own = rng.normal(size=(4, 200)), rng.normal(size=(8, 4, 200))
-    ends = np.array([size * shared + own + 0.2 * rng.normal(size=own.shape) for size in sizes])
-    means = pd.DataFrame(rise_of_means(ends, shared))
-    changes = means.assign(
-        control="none", traces=30, low=means["change"] - 0.02, high=means["change"] + 0.02
-    )
-    for criterion in ("C1", "C2"):
-        found = screen_rise(criterion, means, changes, 0.1)
-        assert found["verdict"] == verdict and ("rereading" in found["reason"]) == (sizes == RISING)

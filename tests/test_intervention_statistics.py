@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 from frr.analysis import contrasts, inference
-from frr.analysis.criteria import judge_interventions
+from frr.analysis.scope import VerdictScope
+from frr.analysis.steering_verdict import judge_interventions
 
 TABLE_6 = {1.878: 0.042, 1.846: 0.044, -0.332: 0.627, 0.5: 0.313, 1.133: 0.139}
 TABLE_6 |= {0.618: 0.274, 2.249: 0.021, 0.352: 0.365, 1.531: 0.075}
@@ -124,12 +125,15 @@ NEGATIVE = {"baseline": 0.4, "shuffled_in_naming": 0.4}
 def test_c3_needs_both_probes_to_beat_every_control(positive, negative, verdict):
     parts = [simulated("positive", POSITIVE | positive)]
     parts.append(simulated("negative", NEGATIVE | {"in_naming": negative}))
-    assert judge_interventions(pd.concat(parts, ignore_index=True), 0.2)["verdict"] == verdict
+    assert (
+        judge_interventions(pd.concat(parts, ignore_index=True), 0.2, VerdictScope())["verdict"]
+        == verdict
+    )
 
 
 def test_c3_lacks_data_for_a_model_that_solves_nothing():
     table = simulated("negative", dict.fromkeys([*NEGATIVE, "in_naming"], 0))
-    assert judge_interventions(table, 0.2)["verdict"] == "lacks data"
+    assert judge_interventions(table, 0.2, VerdictScope())["verdict"] == "lacks data"
 
 
 def test_a_handful_of_puzzles_gives_no_interval():
@@ -141,7 +145,9 @@ def test_a_small_study_in_which_nothing_flips_rules_nothing_out():
     solved = np.random.default_rng(0).random((3, 12)) < 0.5
     arms = {(name, None): solved for name in (*NEGATIVE, "in_naming")}
     table = contrasts.contrasts(trials_of(arms), ["accuracy"], 99, 0)
-    verdict = judge_interventions(table.assign(probe="negative", experiment="e"), 0.05)
+    verdict = judge_interventions(
+        table.assign(probe="negative", experiment="e"), 0.05, VerdictScope()
+    )
     assert verdict["verdict"] == "lacks data" and "That would take about" in verdict["reason"]
 
 

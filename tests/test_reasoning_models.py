@@ -11,7 +11,7 @@ from scipy import stats
 from frr.analysis import contrasts
 from frr.analysis.controls import control_rows
 from frr.analysis.inference import accuracy_interval
-from frr.analysis.samples import Sample, equal_counts, halves
+from frr.analysis.samples import Sample, equal_counts
 from frr.errors import InputError
 from frr.models.codec import Codec
 from frr.models.reader import prompt_tokens
@@ -21,6 +21,7 @@ from frr.traces.loops import ends_in_loop
 from support.tiny import saved_model
 
 TEMPLATE = (
+    "{% if messages | length > 1 %}{{ messages[0].content | replace('/think', '') }} {% endif %}"
     "{{ strftime_now('%d %B %Y') }}. {{ messages[-1].content }}"
     "{% if enable_thinking is defined and not enable_thinking %} No thinking.{% endif %}"
 )
@@ -43,6 +44,12 @@ def test_a_template_gets_its_arguments_and_a_date_that_is_not_todays(prompt):
 def test_an_argument_that_the_template_would_pass_over_is_refused(prompt):
     with pytest.raises(InputError, match="does not use enable_thinkng"):
         prompt(template_arguments={"enable_thinkng": False})
+
+
+def test_a_system_prompt_that_the_template_alters_is_refused(prompt):
+    assert prompt(system_prompt="Be brief.").startswith("Be brief. 01 January")
+    with pytest.raises(InputError, match=r"does not pass on 'Stop at </think>\.'.*Stop at <>"):
+        prompt(system_prompt="Stop at </think>.")
 
 
 def prose(words, seed=0):
@@ -119,13 +126,12 @@ def test_copies_of_a_trace_add_no_evidence_to_alignment():
     pd.testing.assert_frame_equal(levels(1), levels(4), atol=1e-4)
 
 
-def test_controls_spread_over_puzzles_and_never_split_one():
+def test_equal_counts_spread_over_the_puzzles():
     rng, puzzles = np.random.default_rng(0), np.arange(10).repeat(4)
     full = np.ones((40, 1, 1), "f4")
     sparse = full * (np.arange(40) % 4 == 0)[:, None, None]
     samples = [Sample(puzzles, puzzles, counts, counts[..., None]) for counts in (full, sparse)]
     assert [(s.counts.sum(), s.traces(0)) for s in equal_counts(samples, rng)] == [(10, 10)] * 2
-    assert [half.traces(0) for half in halves(samples[0], rng)] == [5, 5]
 
 
 def test_max_steps_keeps_the_short_puzzles_in_their_order():

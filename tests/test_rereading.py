@@ -5,11 +5,14 @@ import pytest
 
 from frr.base import Concept
 from frr.engines.hf_engine import TransformersEngine
-from frr.representations.dump import read_view
-from frr.representations.rereading import Rereader, RereadingDesign
+from frr.representations.dump import DumpAhead, plan_dump, read_view, write_dump
+from frr.representations.placebo import placebo_tokens
+from frr.representations.rereader import Rereader
+from frr.representations.rereading import RereadingDesign
 from frr.representations.sampling import Sampling
 from frr.storage.journal import Journal
 from frr.tasks.namings import Naming
+from frr.traces.mentions import find_mentions
 from support import plain
 from support.tiny import DEPTH, WIDTH, random_model
 from support.traces import trace_of
@@ -41,9 +44,12 @@ def state(tokens, count):
     return plain.forward(MODEL, tokens)[0][[1, 2], -count:].mean(axis=1)
 
 
-def write(path, engine):
-    rereader = Rereader(DESIGN, SAMPLING, NAMING, CONCEPTS, encode)
-    rereader.write(path, {}, TRACES, WIDTH, engine, Journal(path.parent / "journal"), "model")
+def write(path, engine, dump=None):
+    rereader, journal = (
+        Rereader(DESIGN, SAMPLING, NAMING, CONCEPTS, encode, 2048),
+        path.parent / "j",
+    )
+    rereader.write(path, {}, TRACES, WIDTH, engine, Journal(journal), "model", dump)
 
 
 @pytest.fixture(scope="module")
@@ -71,14 +77,23 @@ def test_mentions_are_the_last_in_each_window_with_all_or_little_of_their_contex
 
 @pytest.mark.parametrize(
     ("view", "leads"),
-    [("sentence_2", ["try to"]), ("sentences", ["so", "try to"]), ("filler", ["so", "try to"])],
+    [
+        ("sentence_2", ["try to"]),
+        ("sentences", ["so", "try to"]),
+        ("filler", ["so", "try to"]),
+        ("placebo", ["so", "try to"]),
+    ],
 )
-def test_sentences_follow_the_cut_trace_or_filler_of_its_length(path, view, leads):
+def test_sentences_follow_the_prompt_and_the_cut_trace_or_a_control_of_their_length(
+    path, view, leads
+):
     for trace, found in zip(TRACES, sums(path, view), strict=True):
-        text = encode("la di da " * 40) if view == "filler" else trace.tokens
+        cuts = (5, 40, min(90, trace.thinking_end))
+        placebo = placebo_tokens(trace, find_mentions(trace, NAMING), cuts)
+        text = {"filler": encode("la di da " * 40), "placebo": placebo}.get(view, trace.tokens)
         expected = [
             sum(state(text[:cut] + encode(f"{lead} {word}"), len(word.split())) for lead in leads)
-            for cut in (40, min(90, trace.thinking_end))
+            for cut in cuts
             for word in ("zap", "two words")
         ]
         np.testing.assert_allclose(found, expected, atol=2e-3)
@@ -96,8 +111,8 @@ def counting_model():
 def test_a_trace_is_read_once_however_many_sentences_follow_it(tmp_path):
     model, read = counting_model()
     write(tmp_path / "r.h5", lambda: TransformersEngine(model))
-    # Without a shared start, the sentences and their filler would take 1,900 tokens.
-    assert sum(read) < 550
+    # Without a shared start, the sentences and their controls would take 3,300 tokens.
+    assert sum(read) < 900
     write(tmp_path / "r.h5", lambda: pytest.fail("all is in the earlier file"))
 
 
@@ -107,9 +122,40 @@ def test_a_trace_whose_first_mention_is_late_is_not_padded_beside_its_sentences(
     trace = trace_of([f" {word}" for word in words], 0, 5, encode(" ".join(words)))
     sampling = SAMPLING.model_copy(update={"timestamps": (220, 390), "max_tokens": 400})
     model, read = counting_model()
-    Rereader(DESIGN, sampling, NAMING, CONCEPTS, encode).write(
+    Rereader(DESIGN, sampling, NAMING, CONCEPTS, encode, 2048).write(
         tmp_path / "r.h5", {}, [trace], WIDTH, lambda: TransformersEngine(model),
         Journal(tmp_path / "journal"), "model",
     )  # fmt: skip
-    # The trace and its filler take 400 tokens each.
-    assert sum(read) < 950
+    # The trace, its placebo and its filler take 400 tokens each.
+    assert sum(read) < 1500
+
+
+def test_the_dump_comes_from_the_same_pass_and_equals_one_made_alone(tmp_path):
+    contents = (TRACES, NAMING, CONCEPTS, SAMPLING, WIDTH)
+    ahead, alone = tmp_path / "ahead.h5", tmp_path / "alone.h5"
+    journals = {path: Journal(path.with_suffix(".journal")) for path in (ahead, alone)}
+
+    def engine():
+        return TransformersEngine(random_model())
+
+    write(tmp_path / "r.h5", engine, DumpAhead(ahead, journals[ahead], "m", plan_dump(*contents)))
+    write_dump(ahead, {}, *contents, lambda: pytest.fail("read twice"), journals[ahead], "m")
+    write_dump(alone, {}, *contents, engine, journals[alone], "m")
+    for view in SAMPLING.views():
+        for found, expected in zip(sums(ahead, view), sums(alone, view), strict=True):
+            np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_a_placebo_keeps_the_words_in_their_order_and_deals_them_other_uses():
+    rng, uses = np.random.default_rng(0), {"zap": "lifts", "two words": "drops"}
+    said = [f"Then {word} {uses[word]} it." for word in rng.choice(list(uses), 200)]
+    words = " ".join(["Go.", *said]).split()
+    trace = trace_of([f" {word}" for word in words], 0, 5, encode(" ".join(words)))
+    cut = 1 + len(" ".join(said[:100]).split())
+    placebo = placebo_tokens(trace, find_mentions(trace, NAMING), [cut, len(words)])
+    word_of = dict(zip(trace.tokens, words, strict=True))
+    found = [word_of[token] for token in placebo]
+    assert sorted(found[:cut]) == sorted(words[:cut]) and sorted(found) == sorted(words)
+    assert [w for w in found if w in ("zap", "two")] == [w for w in words if w in ("zap", "two")]
+    after_zap = [found[at + 1] for at, word in enumerate(found) if word == "zap"]
+    assert 0.35 < after_zap.count("lifts") / len(after_zap) < 0.65

@@ -1,66 +1,120 @@
+"""What the verdicts on C1 and C2 say, and the scope that each verdict carries."""
+
+import numpy as np
+import pandas as pd
 import pytest
 
-from frr.tasks.kinds import blocksworld, built_in, listed_namings
-from frr.tasks.planning import Wording
-from frr.tasks.planning_kind import solve
+from frr.analysis.rise_verdicts import judge_rise
+from frr.analysis.rises import by_place, curves_of, level_rows, rise_rows
+from frr.analysis.samples import Sample
+from frr.analysis.scope import VerdictScope, scope_of_edits, scope_of_rise, scope_of_traces
+from validation.activation_worlds import RISING, ActivationWorld
 
-NAMINGS = listed_namings("blocksworld")
-PROBLEM = blocksworld.make_problem(start=["ab"], goal=["ba"])
-PLAN = "feast Block B from Block A\nsuccumb Block B\nattack Block A\novercome Block A from Block B"
-WRONG = "attack Block A"
-
-
-def task(naming="mystery-1"):
-    return built_in("blocksworld").task("f", NAMINGS[naming])
+FLAT_AND_LARGE = ActivationWorld(puzzles=200)
 
 
-def tagged(plan):
-    return f"[PLAN]\n{plan}\n[PLAN END]\n"
+def tables(world, without=()):
+    views = world.views(np.random.default_rng(0))
+    curves = curves_of({k: view for k, view in views.items() if k not in without}, world.readings)
+    return [
+        pd.DataFrame(rows(curves, world.readings)).assign(layer=0)
+        for rows in (rise_rows, level_rows)
+    ]
+
+
+def judged(world, without=(), **scope):
+    return judge_rise("C1", *tables(world, without), 0.1, VerdictScope(layers=[0], **scope))
+
+
+def test_a_supported_rise_names_its_readings():
+    row = judged(ActivationWorld(joint=(0.3, 0.9, 0.3), sentences=(0.3, 0.9, 0.3)))
+    assert (row["verdict"], row["first_timestamp"], row["last_timestamp"]) == ("supported", 0, 100)
+    assert "from before the thinking to timestamp 100" in row["reason"]
+
+
+def test_a_rise_too_small_for_its_study_lacks_data_and_names_a_size():
+    row = judged(ActivationWorld(joint=(0.3, 0.45), sentences=(0.3, 0.45), namings=3, puzzles=20))
+    assert row["verdict"] == "lacks data" and "3 namings and 20 puzzles" in row["reason"]
+    assert "That would take about" in row["reason"]
+
+
+def test_without_its_placebo_a_rise_is_not_supported_or_denied():
+    row = judged(ActivationWorld(joint=RISING, sentences=RISING), without=["placebo"])
+    assert row["verdict"] == "lacks data" and "add `placebo`" in row["reason"]
+
+
+def test_a_rise_from_the_prompt_does_not_count_if_the_thinking_may_restate_one_order():
+    world = ActivationWorld(joint=(0.3, 0.9), sentences=(0.3, 0.9))
+    assert judged(world)["verdict"] == "supported"
+    row = judged(world, one_order=True, reread_in_balance=True)
+    assert row["verdict"] == "lacks data" and "one order" in row["reason"]
 
 
 @pytest.mark.parametrize(
-    ("response", "truncated", "outcome"),
+    "limit", ["mostly_cut_off", "mostly_prompt", "mostly_unread", "at_chance", "one_order"]
+)
+def test_a_rise_that_is_ruled_out_lacks_data_where_the_scope_is_too_narrow(limit):
+    assert judged(FLAT_AND_LARGE)["verdict"] == "not supported"
+    row = judged(FLAT_AND_LARGE, **{limit: True})
+    assert row["verdict"] == "lacks data" and "is at most" in row["reason"]
+
+
+def test_a_control_that_holds_nothing_is_no_baseline_that_reads_as_a_rise():
+    rises = tables(ActivationWorld(sentences=(0.9,)))[0].query("measure == 'leave_one_out'")
+    assert (rises["last"] - rises["first"]).to_numpy() == pytest.approx(rises["change"])
+    assert rises["change"].abs().max() < 0.1
+
+
+def test_a_code_for_the_place_shows_by_place_and_not_by_role():
+    rng, world = np.random.default_rng(0), ActivationWorld(timestamps=1)
+    code, samples, places = rng.normal(size=(4, 200)), [], []
+    for _ in range(6):
+        places.append(rng.permuted(np.tile(np.arange(4), (60, 1)), axis=1))
+        states = (code[places[-1]] + rng.normal(size=(4, 200)))[:, None].repeat(2, axis=1)
+        samples.append(Sample(np.arange(60), np.full(60, 100), np.ones((60, 2, 4)), states))
+    placed = by_place(samples, places)
+    views = {"sentences": placed._replace(obfuscated=samples), "by_place": placed}
+    levels = pd.DataFrame(level_rows(curves_of(views, world.readings), world.readings))
+    shared = levels.query("measure == 'leave_one_out'").groupby("view")["shared"].mean()
+    assert abs(shared["sentences"]) < 0.05 and shared["by_place"] == pytest.approx(1, abs=0.2)
+
+
+def windows(**changes):
+    row = {
+        "traces": 10,
+        "cut_off": 2,
+        "prompt_tokens": 100,
+        "thinking_median": 900,
+        "unit": "tokens",
+    }
+    row |= {"origin": "prompt", "prompt_share": 0.1, "order_agreement": 0, "guessing_accuracy": 0}
+    namings = ("clean", "mystery-1", "mystery-2")
+    return pd.DataFrame(
+        row | changes | {"naming": n, "timestamp": t} for n in namings for t in (300, 800)
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "lowest_accuracy", "said"),
     [
-        (f"{tagged(WRONG)}</think>{tagged(PLAN)}", False, "correct"),
-        (f"{tagged(PLAN)}</think>{tagged(WRONG)}", False, "invalid"),
-        (f"{tagged(PLAN)}</think>I give up.", False, "unparsed"),
-        (tagged(PLAN), True, "truncated"),
-        (f"</think>[PLAN]\n{PLAN}", True, "truncated"),
-        (f"</think>{tagged(PLAN)}and so on and", True, "correct"),
-        (f"</think>{tagged(PLAN)}[STATEMENT]\n{tagged(WRONG)}", False, "correct"),
-        (f"</think>{tagged(PLAN)}No, rather:\n{tagged(WRONG)}", False, "invalid"),
-        ("</think>" + tagged("feast Block B from Block A"), False, "goal_unmet"),
-        ("</think>" + tagged(f"feast B from A\novercome B from A\n{PLAN}"), False, "correct"),
-        ("</think>" + tagged(PLAN.replace("succumb", "drop")), False, "unparsed"),
-        (
-            "</think>" + tagged(PLAN.replace("succumb Block B", "succumb Block Z")),
-            False,
-            "unparsed",
-        ),
-        ("</think>" + tagged(PLAN.replace("attack", "pick up")), False, "unparsed"),
-        ("</think>" + "\n".join(f"1. **{s}**" for s in PLAN.upper().split("\n")), False, "correct"),
+        ({}, 0.4, ""),
+        ({"cut_off": 6}, 0.4, "; most traces were cut off"),
+        ({"prompt_share": 0.6}, 0.4, "; most windows were prompt"),
+        ({}, 0.01, "; the model is at chance on the clean task"),
+        ({"guessing_accuracy": 0.5}, 0.4, "; the model is at chance on the clean task"),
+        ({"order_agreement": 1}, 0.4, "; the prompts have one order"),
     ],
 )
-def test_outcomes(response, truncated, outcome):
-    assert task().judge(PROBLEM, response, "</think>", truncated).outcome == outcome
+def test_the_scope_says_what_was_read_and_what_limits_it(changes, lowest_accuracy, said):
+    table = windows(**changes)
+    traces = scope_of_traces(table, pd.DataFrame({"naming": ["clean"], "low": [lowest_accuracy]}))
+    scope = scope_of_rise(traces, table, [3, 7])
+    read = "before the thinking, and at tokens 300 to 800, counted from the start of the prompt"
+    assert scope.columns()["scope"] == f"layers 3, 7; {read}{said}"
+    assert bool(scope.limits()) == bool(said)
 
 
-def test_an_invalid_plan_names_its_step_and_unmet_precondition():
-    verdict = task().judge(PROBLEM, tagged(f"feast B from A\n{WRONG}"), None, False)
-    assert (verdict.step, verdict.detail) == (2, "unmet: (handempty)")
-    assert verdict.plan == "(unstack b a) (pick-up a)"
-
-
-@pytest.mark.parametrize("naming", NAMINGS)
-def test_the_reference_answer_is_correct_in_every_naming(naming):
-    judge = task(naming)
-    for problem in blocksworld.draw_problems(3, 5, 4, seed=0):
-        answer = Wording(judge.domain, judge.naming).reference(solve(judge.domain, problem))
-        response = judge.lead_in("</think>") + answer
-        assert judge.judge(problem, response, "</think>", False).outcome == "correct"
-
-
-def test_a_step_that_cannot_be_read_is_reported_with_its_number():
-    verdict = task().judge(PROBLEM, tagged(PLAN.replace("attack", "atack")), None, False)
-    assert (verdict.outcome, verdict.step) == ("unparsed", 3)
-    assert verdict.detail == "cannot read: atack Block A"
+@pytest.mark.parametrize(("window", "in_prompt"), [((0, 150), True), ((100, 300), False)])
+def test_the_scope_of_edits_says_whether_they_fell_in_the_prompt(window, in_prompt):
+    scope = scope_of_edits(VerdictScope(), windows(), [5], [window], "prompt")
+    assert scope.mostly_prompt == in_prompt and "layer 5; edits at" in scope.columns()["scope"]

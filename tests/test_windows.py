@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from frr.analysis.rises import ViewSamples, rise_rows
+from frr.analysis.rises import Readings, ViewSamples, curves_of, rise_rows
 from frr.analysis.samples import Sample
 from frr.base import Concept
 from frr.errors import InputError
@@ -94,7 +94,9 @@ def has_intervals(traces, sampling):
     views = dict.fromkeys(
         ("joint", "short_memory", "sentences", "filler"), ViewSamples([*samples.values()], clean)
     )
-    return pd.DataFrame(rise_rows(views, sampling.timestamps[-1], 0))["low"].notna().all()
+    readings = Readings(sampling.timestamps)
+    rises = pd.DataFrame(rise_rows(curves_of(views, readings), readings))
+    return rises["low"].notna().all()
 
 
 @pytest.mark.parametrize("dense", [2, 3])

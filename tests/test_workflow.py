@@ -109,13 +109,14 @@ def test_a_plot_setting_reruns_only_figures(project):
             {
                 ("rollout", "mystery-4", ""),
                 ("dump", "mystery-4", ""),
+                ("reread", "mystery-4", ""),
                 ("intervene", "mystery-1", "steer"),
             },
         ),
         (
             "representations.window",
             100,
-            {("dump", naming, "") for naming in NAMINGS}
+            {(rule, naming, "") for rule in ("dump", "reread") for naming in NAMINGS}
             | {("intervene", "mystery-1", group) for group in ("steer", "harm")},
         ),
     ],

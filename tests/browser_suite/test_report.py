@@ -121,9 +121,12 @@ def test_the_numbers_in_the_report_are_those_of_the_tables(finished, page):
         *_, effect, p = line.locator("td").all_text_contents()
         assert numbers_in(effect) == [v for v in (row.delta, row.low, row.high) if pd.notna(v)]
         assert float(p) == pytest.approx(row.p_holm, rel=0.005)
-    # The paper's test looks only for gains, and would show a harm as no effect.
-    assert "negative" in set(finished.table("steering_tests")["probe"])
-    assert "harm" not in page.text_content("#table-steering_tests table")
+    # The paper's test gives too many false positives for any study but its own.
+    assert not (finished.results / "tables/steering_tests.csv").exists()
+    for shown, scope in zip(
+        texts(page, ".scope"), finished.table("criteria")["scope"], strict=True
+    ):
+        assert shown == f"Scope: {scope}."
 
     level = finished.table("alignment_summary").query("kind == 'action'")["leave_one_out"].item()
     assert numbers_in(page.text_content("#headlines")) == [level]

@@ -43,7 +43,7 @@ def test_a_changed_setting_is_caught_even_where_the_dumps_are_deleted(project):
     shutil.rmtree(project.results / "dumps")
     assert "Nothing to be done" in project.snakemake("-n")
     project.configure(changed("representations.window", 100))
-    dumps = {("dump", naming, "") for naming in NAMINGS}
+    dumps = {(rule, naming, "") for rule in ("dump", "reread") for naming in NAMINGS}
     assert model_jobs(project.snakemake("-n")) == dumps | AFTER_A_DUMP
     assert "up to date before" in project.snakemake("--report", "r.html", succeeds=False)
 

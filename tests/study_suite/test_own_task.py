@@ -97,7 +97,11 @@ def test_imports_with_their_own_verdicts_need_no_prompts_and_compare_with_a_stud
         "models": [{"name": "tiny", "reads": ["mine"]}],
         "families": {"kinship": family | {"kind": "prompts", "puzzles": 30, "scoring": "column"}},
         "imports": {
-            "mine": {"files": {"random-1": "my {chats}.jsonl"}, "rewrite_from": "random-1"}
+            "mine": {
+                "files": {"random-1": "my {chats}.jsonl"},
+                "rewrite_from": "random-1",
+                "separate_traces": False,
+            }
         },
     }
     YAML().dump(other, project.folder / "chats.yaml")

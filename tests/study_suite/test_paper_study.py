@@ -76,7 +76,7 @@ def test_it_can_reach_all_three_verdicts_and_no_window_is_nested():
 @pytest.mark.parametrize(
     ("changes", "criteria", "why"),
     [
-        ({"rereading": None}, "C1 C2", "add `rereading: {}`"),
+        ({"rereading": None}, "C1 C2", "remove `rereading: null`"),
         ({"representations": {"window": 10000}}, "C1 C2", "holds all of the first"),
         (
             {"experiments": {"controlled": {"controls": ["gaussian"]}}},

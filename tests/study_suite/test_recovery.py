@@ -7,6 +7,7 @@ import shutil
 from itertools import cycle
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 
@@ -42,7 +43,7 @@ class Job:
         """All but the numbers that the make-up of a batch can round otherwise, and then those."""
         if self.out.suffix == ".h5":
             with open_hdf5(self.out, "dump") as file:
-                views = [file[name] for name in ("depth", "time", "bare", "single")]
+                views = [one for one in file.values() if isinstance(one, h5py.Group)]
                 sums = np.concatenate([view["sums"][:].ravel() for view in views])
                 return [view["counts"][:].tolist() for view in views], sums
         records = [json.loads(line) for line in self.out.read_text().splitlines()[1:]]

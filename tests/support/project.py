@@ -18,7 +18,7 @@ from frr.storage.tables import read_table
 ROOT = Path(__file__).parents[2]
 CALIBRATED = ROOT / "results" / "calibration"  # From `make calibrate`.
 SNAKEMAKE = shutil.which("snakemake", path=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
-MODEL_RULES = {"rollout", "dump", "intervene"}
+MODEL_RULES = {"rollout", "dump", "reread", "intervene"}
 NAMINGS = ["mystery-1", "mystery-2"]
 _PROBE = {"window": [0, 60], "timestamp": 120, "layers": [1], "namings": NAMINGS[:1]}
 

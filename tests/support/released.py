@@ -24,7 +24,6 @@ def model_work_settings(study):
     for model, author, family in config.readings():
         job = {"model": model, "author": author, "family": family, "naming": "any"}
         jobs["dump"].append(job)
-        jobs["control_alignment"].append(job)
     for model, name in study.runs():
         experiment = config.experiments[name]
         naming, family = study.namings_of(model, experiment)[0], config.family_of(experiment)
@@ -43,9 +42,5 @@ def _hash(study, name, jobs):
 
 
 _STAGES = ("fetch_model", "fetch_file", "puzzles", "prompts", "rollout", "import_traces")
-# A rerun of `reduce` or `control_alignment` would bring back dumps that were deleted.
-_STAGES += ("score", "dump", "vectors", "intervene", "reduce")
-_MODULES = {name: name for name in _STAGES} | {
-    "ask": "query_endpoint",
-    "control_alignment": "analyse",
-}
+_STAGES += ("score", "dump", "vectors", "intervene")
+_MODULES = {name: name for name in _STAGES} | {"ask": "query_endpoint"}

@@ -22,6 +22,8 @@ Selection = Literal["correct", "all"]
 CLEAN = "clean"
 SWAPPED = ".swapped"
 """Ends the name of a naming that gives another's words other roles."""
+CONTROL_OF = {"short_memory": "joint", "placebo": "sentences", "filler": "sentences"}
+"""The view of a rereading that each of its controls is set against."""
 SCREEN = ".screen"
 """Ends the name of the experiment that screens another, and of its group."""
 UNLABELLED = "unlabelled"

@@ -30,7 +30,7 @@ rule dump:
 
 
 rule reread:
-    """Probe sentences, filler and short memory. Only a study with `rereading` has these jobs."""
+    """Probe sentences and their controls, for C1 and C2. The same pass captures the dump."""
     input:
         model=layout.model,
         prompts=layout.prompts,

@@ -10,19 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frr.analysis.alignment import Trajectories
+from frr.analysis.cross_puzzle import Folds
 from frr.analysis.geometry import Array
 from frr.analysis.reading import Reading
-from frr.analysis.samples import Sample
+from frr.analysis.samples import Integers, Sample
 from frr.base import CLEAN, KINDS, SWAPPED, Concept, Kind, is_obfuscated
 from frr.representations.dump import DumpIndex, read_view, view_names
 from frr.representations.mention_states import MentionStates, read_mention_states, stored_axes
 from frr.representations.reduction import (
+    FOLDS,
     Representations,
     centre,
     columns_of,
+    fold_name,
     read_axes,
     read_representations,
 )
+from frr.representations.rereading import read_beginnings
 from frr.representations.sampling import ViewName
 
 ReadingT = TypeVar("ReadingT", bound=Reading)
@@ -50,16 +54,36 @@ class MeanActivations(_Activations[ReadingT]):
         self.timestamps, self.layers = read_axes(first, "depth")
         """The reported timestamps, and every stored layer."""
         self._over_time = read_axes(first, "time")[1]
-        self._held: dict[int, dict[str, Representations]] = {}
+        self._held: dict[tuple[int, int | None], dict[str, Representations]] = {}
         self.concepts = next(iter(self.at(self.layers[0]).values())).concepts
 
     def at(self, layer: int) -> dict[str, Representations]:
         """Uncentred means and counts, by naming. An analysis layer has them at every stride."""
-        if layer not in self._held:
+        return self._read(layer)
+
+    def _read(self, layer: int, fold: int | None = None) -> dict[str, Representations]:
+        if (layer, fold) not in self._held:
             view: ViewName = "time" if layer in self._over_time else "depth"
-            files = self._files.items()
-            self._held = {layer: {n: read_representations(p, view, [layer]) for n, p in files}}
-        return self._held[layer]
+            view = view if fold is None else fold_name(view, fold)
+            self._held = {key: held for key, held in self._held.items() if key[0] == layer}
+            self._held[layer, fold] = {
+                name: read_representations(path, view, [layer])
+                for name, path in self._files.items()
+            }
+        return self._held[layer, fold]
+
+    def folds(self, layer: int, kind: Kind, timestamp: int, namings: Sequence[str] = ()) -> Folds:
+        """Sums by fold of the puzzles: by default of the obfuscated namings, and then the clean."""
+        if not namings:
+            obfuscated = self.folds(layer, kind, timestamp, [*filter(is_obfuscated, self._files)])
+            if CLEAN in self._files:
+                return Folds.joined([obfuscated, self.folds(layer, kind, timestamp, [CLEAN])])
+            return Folds.joined([obfuscated, Folds(*(one[:1] for one in obfuscated)).emptied()])
+        stored = [[self._read(layer, fold)[name] for fold in range(FOLDS)] for name in namings]
+        time, columns = stored[0][0].timestamps.index(timestamp), columns_of(self.concepts, kind)
+        counts = np.array([[one.counts[time, columns] for one in each] for each in stored], "f4")
+        means = np.array([[one.means[0, time, columns] for one in each] for each in stored])
+        return Folds(np.nan_to_num(means) * counts[..., None], counts)
 
     def centred(self, layer: int, kind: Kind) -> Trajectories:
         """Eq. 2, for the concepts of one kind."""
@@ -125,6 +149,37 @@ class RereadActivations(TraceActivations[ReadingT]):
         super().__init__(settings, files, "joint")
         self._correct = correct
         self.views = view_names(next(iter(files.values()))[0])
+        self._beginnings = {name: read_beginnings(each) for name, each in self._files.items()}
+        starts = [start for start, _ in self._beginnings.values()]
+        start = int(np.median(every)) if len(every := np.concatenate(starts)) else 0
+        # In the files, the reading before the thinking comes first, wherever the prompt ends.
+        self.timestamps = self.timestamps[1:]
+        stored = {start: 0} | {timestamp: at for at, timestamp in enumerate(self.timestamps, 1)}
+        self.reading_times = sorted(stored)
+        """The reported timestamps, and among them the median one at which the thinking starts."""
+        self._order = [stored[timestamp] for timestamp in self.reading_times]
+        self.before_thinking = self.reading_times.index(start) if 0 in self._order else None
+        """The index of that reading. It is None if a reported timestamp falls there."""
+
+    def samples(self, layer: int, kind: Kind, spans: str = "joint") -> dict[str, Sample]:
+        """By naming, in one view, at the reported timestamps."""
+        return self._at_times(layer, kind, spans, range(1, len(self.timestamps) + 1))
+
+    def samples_with_start(self, layer: int, kind: Kind, view: str) -> dict[str, Sample]:
+        """The same at `reading_times`, which hold the reading before the thinking too."""
+        return self._at_times(layer, kind, view, self._order)
+
+    def _at_times(
+        self, layer: int, kind: Kind, view: str, times: Sequence[int]
+    ) -> dict[str, Sample]:
+        return {
+            naming: replace(one, counts=one.counts[:, times], sums=one.sums[:, times])
+            for naming, one in super().samples(layer, kind, view).items()
+        }
+
+    def list_places(self, naming: str, kind: Kind) -> Integers:
+        """For [trace, concept], its place in the order in which the prompt names them, or -1."""
+        return self._beginnings[naming][1][:, columns_of(self.concepts, kind)]
 
     def solved(self, naming: str) -> NDArray[np.bool_]:
         """For each of the naming's traces, whether its answer is correct."""

@@ -6,11 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from frr.analysis import geometry
+from frr.analysis import cross_puzzle, geometry
+from frr.analysis.cross_puzzle import Folds, Grams, among, gram_matrices, has_vectors
 from frr.analysis.geometry import Array
-from frr.base import derive_seed
 
 Row = dict[str, Any]
+_MEASURES = (
+    *("leave_one_out", "pairwise", "different", "clean", "p_permutation"),
+    *("inclusive", "paper_pairwise", "chance"),
+)
 
 
 @dataclass(frozen=True)
@@ -47,38 +51,47 @@ def _summary(same: Array, different: Array) -> Row:
     return row
 
 
-def alignment_rows(data: Trajectories, permutations: int, seed: int) -> Iterator[Row]:
-    for timestamp in data.timestamps:
-        every, clean = data.at(timestamp)
-        vectors = every[present(every)]
-        rng = np.random.default_rng(derive_seed(seed, timestamp))
-        yield {
-            "timestamp": timestamp,
-            **geometry.alignment(vectors),
-            "p_permutation": geometry.permutation_p(vectors, permutations, rng),
-            "clean": float(geometry.same_and_different(vectors.sum(axis=0), clean)[0]),
-            "namings": len(vectors),
-            "missing_namings": len(every) - len(vectors),
-        }
+def alignment_row(
+    grams: Grams, permutations: int, rng: np.random.Generator, groups: Array | None = None
+) -> Row:
+    """Return every measure of alignment at one layer and timestamp. The clean naming is the last.
+
+    `inclusive` and `paper_pairwise` are the paper's. The others compare different puzzles.
+    """
+    across, plain = grams
+    usable, complete = (np.flatnonzero(has_vectors(gram)[:-1]) for gram in grams)
+    row: Row = dict.fromkeys(_MEASURES, np.nan)
+    if len(usable) > 1:
+        gram = among(across, usable)
+        row["leave_one_out"], row["different"] = cross_puzzle.leave_one_out(gram)
+        row["pairwise"] = cross_puzzle.pairwise(gram)
+        row["p_permutation"] = cross_puzzle.permutation_p(gram, permutations, rng, groups)
+    if len(usable):
+        row["clean"] = cross_puzzle.mean_with_last(across, usable)
+    if len(complete) > 1:
+        row["inclusive"] = cross_puzzle.inclusive(among(plain, complete))
+        row["paper_pairwise"] = cross_puzzle.pairwise(among(plain, complete))
+        # What `inclusive` gives for noise, since the mean holds the vector itself.
+        row["chance"] = len(complete) ** -0.5
+    row = {name: float(np.clip(value, -1, 1)) for name, value in row.items()}
+    return row | {"namings": len(usable), "missing_namings": len(across) - 1 - len(usable)}
 
 
-def concept_rows(data: Trajectories, clean_name: str) -> Iterator[Row]:
-    """Each naming's vector against the mean of the other obfuscated namings, where there is one."""
-    for timestamp in data.timestamps:
-        every, clean = data.at(timestamp)
-        kept = np.nan_to_num(every)  # Zeros drop out of the sums.
-        others = np.concatenate([geometry.sum_of_others(kept), kept.sum(axis=0)[None]])
-        own = np.concatenate([every, clean[None]])
-        cosines = (geometry.unit(own) * geometry.unit(others)).sum(axis=-1)
-        for (row, column), cosine in np.ndenumerate(cosines):
-            if not np.isnan(cosine):
-                naming, concept = (*data.namings, clean_name)[row], data.concepts[column]
-                where = {"timestamp": timestamp, "naming": naming, "concept": concept}
-                yield {**where, "leave_one_out": round(float(cosine), 5)}
+def concept_rows(gram: Array, namings: Sequence[str], concepts: Sequence[str]) -> Iterator[Row]:
+    """Yield each vector's cosine with the mean of the other obfuscated namings, if there is one."""
+    own = np.eye(len(namings))
+    others = (1 - own) * (np.arange(len(namings)) < len(namings) - 1)
+    cosines = np.einsum("ncc->nc", cross_puzzle.cosines(gram, own, others)).clip(-1, 1)
+    for (row, column), cosine in np.ndenumerate(cosines):
+        if not np.isnan(cosine):
+            where = {"naming": namings[row], "concept": concepts[column]}
+            yield {**where, "leave_one_out": round(float(cosine), 5)}
 
 
 def convergence_rows(data: Trajectories, reference_timestamps: Sequence[int]) -> Iterator[Row]:
-    """Figure 2: the first naming at each reference timestamp, against the others over time."""
+    """Figure 2, as the paper measures it: the first naming at each reference timestamp, against
+    the others over time.
+    """
     for reference in reference_timestamps:
         same, different = geometry.same_and_different(
             data.obfuscated[:, 1:], data.at(reference)[0][0]
@@ -92,27 +105,28 @@ def convergence_rows(data: Trajectories, reference_timestamps: Sequence[int]) ->
             }
 
 
-def similarity_rows(data: Trajectories, reference: int) -> Iterator[Row]:
-    """Figure 4: each naming over time, against the cross-naming mean at one timestamp."""
-    fixed = data.at(reference)[0]
-    count = int(present(fixed).sum())
-    # Zeros drop out of the sums. If fewer than two namings are left, every cosine is missing.
-    fixed = np.nan_to_num(fixed) * (count > 1)
+def similarity_rows(now: Folds, reference: Folds) -> Iterator[Row]:
+    """Figure 4: each naming at one timestamp, against the namings' mean at the reference one."""
+    across, plain = gram_matrices(Folds.joined([now, reference]))
+    count = len(now.counts) - 1
+    every = np.eye(2 * count + 2)
+    own, clean, fixed = every[:count], every[count : count + 1], every[count + 1 : -1]
+    mean = fixed.sum(axis=0, keepdims=True)
     comparisons = {
-        "inclusive": (data.obfuscated, fixed.sum(axis=0), count**-0.5 if count > 1 else np.nan),
-        "leave_one_out": (data.obfuscated, geometry.sum_of_others(fixed), 0.0),
-        "clean": (data.clean[:, None], fixed.sum(axis=0), 0.0),
+        "inclusive": (plain, own, mean.repeat(count, axis=0)),
+        "leave_one_out": (across, own, mean - fixed),
+        "clean": (across, clean, mean),
     }
-    for comparison, (vectors, target, chance) in comparisons.items():
-        same, different = geometry.same_and_different(vectors, target)
-        for index, timestamp in enumerate(data.timestamps):
-            yield {
-                "comparison": comparison,
-                "reference_timestamp": reference,
-                "timestamp": timestamp,
-                **_summary(same[index], different[index]),
-                "chance": chance,
-            }
+    for comparison, (gram, first, second) in comparisons.items():
+        in_mean = int(has_vectors(gram)[count + 1 : -1].sum())
+        # With fewer than two namings in the mean, every cosine is missing.
+        cosines = cross_puzzle.cosines(gram, first, second * (in_mean > 1)).clip(-1, 1)
+        chance = in_mean**-0.5 if in_mean > 1 else np.nan
+        yield {
+            "comparison": comparison,
+            **_summary(*cross_puzzle.same_and_different(cosines)),
+            "chance": chance if comparison == "inclusive" else 0.0,
+        }
 
 
 def pca_rows(data: Trajectories, timestamp: int, clean_name: str) -> Iterator[Row]:

@@ -54,8 +54,8 @@ def _pairs(trials: pd.DataFrame) -> Iterator[tuple[Row, pd.DataFrame]]:
 
 def _differences(joined: pd.DataFrame, outcome: str) -> pd.DataFrame:
     """[naming, puzzle], averaged over a puzzle's samples and a control's seeds."""
-    change = joined.assign(change=joined[outcome] - joined[f"{outcome}_control"])
-    return change.pivot_table("change", "naming", "puzzle")
+    change = (joined[outcome] - joined[f"{outcome}_control"]).dropna()
+    return change.groupby([joined["naming"], joined["puzzle"]]).mean().unstack()
 
 
 def _counts(joined: pd.DataFrame, outcome: str) -> Row:
@@ -100,7 +100,8 @@ def contrasts(
         for outcome in outcomes:
             differences = _differences(joined, outcome).to_numpy()
             rng = np.random.default_rng(derive_seed(seed, outcome, *map(str, labels.values())))
-            estimate = _estimate(differences, outcome).columns("delta")
+            limit = 1 if outcome == "accuracy" else np.inf
+            estimate = _estimate(differences, outcome).columns("delta", limit)
             rows.append(
                 {
                     **labels,

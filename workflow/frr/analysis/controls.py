@@ -1,10 +1,9 @@
 """Controls that tell alignment from its artefacts, and the change in alignment over a trace.
 
-All namings' sums would not fit in memory. So every random choice is drawn first, from the counts
-alone, and then each timestamp's sums are read once for all the controls that use them.
+All namings' sums would not fit in memory. So each timestamp's are read once, for all the controls
+that use them, and only their inner products are kept.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,18 +11,12 @@ from typing import Literal
 import numpy as np
 import scipy  # Loads scipy.stats, which is slow, only on use.
 
-from frr.analysis import geometry
-from frr.analysis.alignment import Row
+from frr.analysis import cross_puzzle
+from frr.analysis.alignment import Row, alignment_row
+from frr.analysis.cross_puzzle import Folds, Grams, among, gram_matrices, has_vectors
+from frr.analysis.estimates import within_one
 from frr.analysis.geometry import Array
-from frr.analysis.resampling import Centring, Cosines, cosines_of, means_over_time, weighted_means
-from frr.analysis.samples import (
-    Integers,
-    Sample,
-    bootstrap_weights,
-    equal_counts,
-    fixed_cohort,
-    halves,
-)
+from frr.analysis.samples import Integers, Sample, equal_counts, fixed_cohort
 from frr.base import derive_seed
 
 Spans = Literal["depth", "bare", "single"]
@@ -32,70 +25,29 @@ Load = Callable[[Spans], tuple[list[Sample], Sample | None]]
 
 
 @dataclass
-class _Comparison:
-    """Some namings at one timestamp: what is drawn for them, and then what is measured."""
-
-    namings: list[int]
-    """Those that have every concept. With fewer than two, nothing is measured."""
-    orders: Integers | None = None
-    """For a permutation test."""
-    halves: dict[int, tuple[Sample, Sample]] = field(default_factory=dict)
-    """For the ceiling, by naming."""
-    half_means: list[list[Array]] = field(default_factory=list)
-    vectors: Array | None = None
-    """Of the sample itself, as [naming, concept, width]."""
-    cosines: Cosines | None = None
-
-
-class _Variant:
+class _Control:
     """One way to measure alignment."""
 
-    def __init__(
-        self,
-        name: str,
-        samples: Sequence[Sample],
-        centring: Centring,
-        permutations: int,
-        rng: np.random.Generator,
-    ) -> None:
-        self.name, self.samples, self.centring = name, samples, centring
-        times, groups = range(samples[0].counts.shape[1]), centring.groups
+    name: str
+    samples: Sequence[Sample]
+    groups: Array
+    """Concepts are centred and shuffled within their group. One that is alone is left out."""
+    standardise: bool = False
+    grams: list[Grams] = field(default_factory=list)
+    """For each timestamp, with a jackknife over the folds. The clean naming is the last."""
 
-        def comparison(*needed: int, tested: bool) -> _Comparison:
-            whole = [n for n, one in enumerate(samples) if all(map(one.complete, needed))]
-            found = _Comparison(whole if len(groups) else [])
-            if tested and len(found.namings) > 1:
-                found.orders = geometry.shuffled_labels(len(whole), groups, permutations, rng)
-            return found
+    @property
+    def compared_groups(self) -> Array:
+        return np.asarray(self.groups[(self.groups[:, None] == self.groups).sum(axis=1) > 1])
 
-        self.levels = []
-        for time in times:
-            self.levels.append(level := comparison(time, tested=True))
-            for naming in level.namings if len(level.namings) > 1 else ():
-                split = halves(samples[naming], rng)
-                if all(half.complete(time) for half in split):
-                    level.halves[naming] = split
-        # Over the namings that have data at both ends, so that both ends are the same measure.
-        ends = (0, times[-1]) if len(times) > 1 else ()
-        self.ends = {time: comparison(*ends, tested=time > 0) for time in ends}
+    def usable(self, *times: int) -> Integers:
+        """Return the obfuscated namings that have every concept at all these timestamps."""
+        whole = [has_vectors(self.grams[time].across_puzzles[0])[:-1] for time in times]
+        return np.flatnonzero(np.all(whole, axis=0))
 
-    def measure(self, time: int, means: Array, clean: Array | None) -> None:
-        """From [resample, naming, concept, width]."""
-        level, end = self.levels[time], self.ends.get(time)
-        # The clean naming has no spread over namings to be standardised by.
-        clean = None if self.centring.standardise or end is None else clean
-        measured: dict[tuple[int, ...], tuple[Array, Cosines]] = {}
-        for one in (one for one in (level, end) if one and len(one.namings) > 1):
-            if (key := tuple(one.namings)) not in measured:
-                vectors = self.centring.apply(means[0, one.namings])
-                cosines = cosines_of(means, one.namings, self.centring, clean, end is not None)
-                measured[key] = vectors, cosines
-            one.vectors, one.cosines = measured[key]
-
-    def traces(self, comparison: _Comparison, *times: int) -> int:
-        return min(
-            (self.samples[n].traces(t) for n in comparison.namings for t in times), default=0
-        )
+    def traces(self, *times: int) -> int:
+        counts = (self.samples[n].traces(time) for n in self.usable(*times) for time in times)
+        return min(counts, default=0)
 
 
 def control_rows(
@@ -107,119 +59,112 @@ def control_rows(
     permutations: int,
     seed: int,
 ) -> tuple[list[Row], list[Row]]:
-    """Alignment under each control at each timestamp, and its change from the first to the last."""
+    """Return alignment under each control at each timestamp, and its change from first to last."""
     rng = np.random.default_rng(derive_seed(seed))
-    weights = bootstrap_weights(puzzles, resamples, rng)
+    fold_of = np.arange(puzzles) % resamples
     span = {"first_timestamp": timestamps[0], "last_timestamp": timestamps[-1]}
     levels, changes = [], []
-    room: list[Array] = []
-    for designs, clean in _designs(load, np.array(arities, float), timestamps[-1], rng):
-        variants = [_Variant(*design, permutations, rng) for design in designs]
+    for controls, clean in _controls(load, np.array(arities, float), timestamps[-1], rng):
         # Clean traces are short, so the target is fixed: all their reported timestamps.
-        target = means_over_time(clean, weights) if clean else None
+        target = clean.folds(range(len(timestamps)), fold_of) if clean else None
         for time in range(len(timestamps)):
-            _measure(variants, time, weights, target, room)
-        for variant in variants:
+            _measure(controls, time, fold_of, target)
+        for control in controls:
             for time, timestamp in enumerate(timestamps):
-                row = _level_row(variant, time)
-                levels.append({"control": variant.name, "timestamp": timestamp, **row})
-            changes += [{"control": variant.name, **span, **row} for row in _change_rows(variant)]
+                row = _level_row(control, time, permutations, rng)
+                levels.append({"control": control.name, "timestamp": timestamp, **row})
+            rows = _change_rows(control, permutations, rng)
+            changes += [{"control": control.name, **span, **row} for row in rows]
     return levels, changes
 
 
-def _designs(
+def _controls(
     load: Load, arities: Array, last_timestamp: int, rng: np.random.Generator
-) -> Iterator[tuple[list[tuple[str, list[Sample], Centring]], Sample | None]]:
-    """For each choice of spans, the controls that use it, and its clean sample."""
-    plain = Centring(together := np.zeros_like(arities))
+) -> Iterator[tuple[list[_Control], Sample | None]]:
+    """Yield, for each choice of spans, the controls that use it and its clean sample."""
+    together = np.zeros_like(arities)
     samples, clean = load("depth")
-    designs = [
-        ("none", samples, plain),
-        ("fixed_cohort", fixed_cohort(samples, last_timestamp), plain),
-        ("same_argument_count", samples, Centring(arities)),
-        ("standardised", samples, Centring(together, standardise=True)),
+    controls = [
+        _Control("none", samples, together),
+        _Control("fixed_cohort", fixed_cohort(samples, last_timestamp), together),
+        _Control("same_argument_count", samples, arities),
+        _Control("standardised", samples, together, standardise=True),
     ]
-    yield designs, clean
+    yield controls, clean
     samples, clean = load("bare")
-    yield [("no_preceding_token", samples, plain)], clean
+    yield [_Control("no_preceding_token", samples, together)], clean
     samples, clean = load("single")
-    yield [("equal_counts", equal_counts(samples, rng), plain)], clean
+    yield [_Control("equal_counts", equal_counts(samples, rng), together)], clean
 
 
 def _measure(
-    variants: Sequence[_Variant], time: int, weights: Array, clean: Array | None, room: list[Array]
+    controls: Sequence[_Control], time: int, fold_of: Integers, clean: Folds | None
 ) -> None:
-    """The variants share their sums. Those that keep the same spans share their means too.
-
-    `room` keeps the arrays of means from one call to the next, since new ones are slow to touch.
-    """
-    alike: dict[bytes, list[_Variant]] = defaultdict(list)
-    for variant in variants:
-        alike[b"".join(one.counts[:, time].tobytes() for one in variant.samples)].append(variant)
-    samples = variants[0].samples
-    shape = (len(weights), len(samples), *samples[0].sums.shape[2:])
-    room += [np.empty(shape, np.float32) for _ in range(len(alike) - len(room))]
-    means = dict(zip(alike, room, strict=False))
-    for naming, sample in enumerate(samples):
-        sums = sample.sums[:, time]
-        for spans, (variant, *_) in alike.items():
-            if variant.samples[naming].complete(time):
-                weighted_means(
-                    variant.samples[naming], time, sums, weights, means[spans][:, naming]
-                )
-        for level in (variant.levels[time] for variant in variants):
-            if pair := level.halves.get(naming):
-                level.half_means.append(
-                    [weighted_means(h, time, sums, weights[:1])[0] for h in pair]
-                )
-    for spans, group in alike.items():
-        for variant in group:
-            variant.measure(time, means[spans], clean)
+    """Add each control's Gram matrices at one timestamp. The controls share their sums."""
+    loaded = [sample.at(time) for sample in controls[0].samples]
+    for control in controls:
+        kept = (
+            one.keeping(sample.counts[:, [time]] > 0)
+            for one, sample in zip(loaded, control.samples, strict=True)
+        )
+        parts = [sample.folds([0], fold_of) for sample in kept]
+        # The clean naming has no spread over namings to be standardised by.
+        parts.append(parts[0].emptied() if clean is None or control.standardise else clean)
+        folds = Folds.joined(parts)
+        if control.standardise:
+            folds.sums[...] /= _spread(folds)
+        control.grams.append(gram_matrices(folds, control.groups, jackknife=True))
 
 
-def _interval(values: Array, traces: int) -> tuple[float, float]:
-    """95%, around the estimate in `values[0]`.
-
-    Resampling adds noise, which shrinks every cosine, so percentiles would sit too low.
-    """
-    margin = scipy.stats.t.ppf(0.975, traces - 1) * values[1:].std(ddof=1) if traces > 1 else np.nan
-    return float(values[0] - margin), float(values[0] + margin)
+def _spread(folds: Folds) -> Array:
+    """Return each dimension's spread over the centred vectors of the complete namings."""
+    means = folds.means()[(folds.counts.sum(axis=1) > 0).all(axis=1)]
+    squares = ((means - means.mean(axis=1, keepdims=True)) ** 2).sum(axis=(0, 1))
+    return np.asarray(np.sqrt(np.where(squares > 0, squares / max(means[..., 0].size, 1), 1)))
 
 
-def _level_row(variant: _Variant, time: int) -> Row:
-    level = variant.levels[time]
-    traces = variant.traces(level, time)
-    row = {**geometry.alignment(np.empty((0, 0, 0))), "low": np.nan, "high": np.nan}
-    row |= {"inclusive_low": np.nan, "inclusive_high": np.nan, "p_permutation": _p(level)}
-    row |= {"ceiling": _ceiling(variant, level), "namings": len(level.namings), "traces": traces}
-    if level.vectors is not None and level.cosines:
-        row |= geometry.alignment(level.vectors)
-        row["low"], row["high"] = _interval(level.cosines.leave_one_out, traces)
-        row["inclusive_low"], row["inclusive_high"] = _interval(level.cosines.inclusive, traces)
-    return row
+def _interval(values: Array, traces: int, limit: float = 1) -> tuple[float, float]:
+    """Return the jackknife's 95% interval, from the estimate and its value without each fold."""
+    folds = len(values) - 1
+    if (degrees := min(traces, folds) - 1) < 1:
+        return np.nan, np.nan
+    margin = scipy.stats.t.ppf(0.975, degrees) * np.sqrt((folds - 1) * values[1:].var())
+    low, high = np.clip([values[0] - margin, values[0] + margin], -limit, limit)
+    return float(low), float(high)
 
 
-def _p(comparison: _Comparison) -> float:
-    if comparison.vectors is None or comparison.orders is None:
-        return np.nan
-    return geometry.p_among(comparison.vectors, comparison.orders)
+def _level_row(control: _Control, time: int, permutations: int, rng: np.random.Generator) -> Row:
+    across, plain = control.grams[time]
+    row = alignment_row(Grams(across[0], plain[0]), permutations, rng, control.compared_groups)
+    row |= dict.fromkeys(("low", "high", "inclusive_low", "inclusive_high", "ceiling"), np.nan)
+    usable, traces = control.usable(time), control.traces(time)
+    if len(usable) > 1:
+        cosines = cross_puzzle.leave_one_out(among(across, usable))[0]
+        row["low"], row["high"] = _interval(within_one(cosines), traces)
+        signal, total = (cross_puzzle.squared_lengths(one[0])[usable] for one in (across, plain))
+        row["ceiling"] = min(float((signal / total).mean()), 1)
+        inclusive = cross_puzzle.inclusive(among(plain, np.flatnonzero(has_vectors(plain[0])[:-1])))
+        row["inclusive_low"], row["inclusive_high"] = _interval(inclusive, traces)
+    del row["clean"], row["missing_namings"]
+    return row | {"traces": traces}
 
 
-def _ceiling(variant: _Variant, level: _Comparison) -> float:
-    """What `pairwise` would be if namings differed only by sampling noise."""
-    if not level.half_means:
-        return np.nan
-    first, second = map(variant.centring.apply, np.array(level.half_means).swapaxes(0, 1))
-    agreement = max(float(geometry.same_and_different(first, second)[0].mean()), 0)
-    return 2 * agreement / (1 + agreement)  # Spearman-Brown, from half the traces to all
-
-
-def _change_rows(variant: _Variant) -> Iterator[Row]:
-    start, end = variant.ends.values() or [_Comparison([])] * 2
-    traces, missing = variant.traces(end, *variant.ends), np.full(3, np.nan)
-    for measure in ("leave_one_out", "different", "clean"):
-        first, last = (getattr(one.cosines, measure, missing) for one in (start, end))
-        low, high = _interval(last - first, traces)
+def _change_rows(control: _Control, permutations: int, rng: np.random.Generator) -> Iterator[Row]:
+    """Yield the changes over the namings that have data at both ends, so that the ends compare."""
+    usable = control.usable(0, -1) if len(control.grams) > 1 else np.empty(0, np.int64)
+    traces = control.traces(0, -1) if len(usable) else 0
+    measures = dict.fromkeys(("leave_one_out", "different", "clean"), np.full((2, 3), np.nan))
+    p_last = np.nan
+    if len(usable) > 1:
+        ends = np.stack([control.grams[end].across_puzzles for end in (0, -1)])
+        obfuscated = among(ends, usable)
+        measures["leave_one_out"], measures["different"] = cross_puzzle.leave_one_out(obfuscated)
+        measures["clean"] = cross_puzzle.mean_with_last(ends, usable)
+        groups = control.compared_groups
+        p_last = cross_puzzle.permutation_p(obfuscated[-1, 0], permutations, rng, groups)
+    for measure, values in measures.items():
+        first, last = map(within_one, values)
+        low, high = _interval(last - first, traces, limit=2)
         yield {
             "measure": measure,
             "first": float(first[0]),
@@ -228,7 +173,7 @@ def _change_rows(variant: _Variant) -> Iterator[Row]:
             "low": low,
             "high": high,
             "last_low": _interval(last, traces)[0],
-            "p_permutation": _p(end) if measure == "leave_one_out" else np.nan,
-            "namings": len(end.namings),
+            "p_permutation": p_last if measure == "leave_one_out" else np.nan,
+            "namings": len(usable),
             "traces": traces,
         }

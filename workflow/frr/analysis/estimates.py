@@ -42,13 +42,13 @@ class Estimate(NamedTuple):
         quantiles = scipy.special.stdtrit(degrees, 1 - alpha / 2)
         return float(np.hypot(*(quantiles * [self.se_namings, self.se_puzzles])))
 
-    def columns(self, value: str) -> dict[str, float]:
-        """Its cells in a table, with the 95% interval."""
-        cells, reach = self._asdict(), self.half_width()
+    def columns(self, value: str, limit: float = np.inf, alpha: float = ALPHA) -> dict[str, float]:
+        """Its cells in a table. The interval stops at ±`limit`, which the quantity cannot pass."""
+        cells, reach = self._asdict(), self.half_width(alpha)
         return {
             value: cells.pop("value"),
-            "low": self.value - reach,
-            "high": self.value + reach,
+            "low": max(self.value - reach, -limit),
+            "high": min(self.value + reach, limit),
             **cells,
         }
 
@@ -91,6 +91,15 @@ def crossed_jackknife(values: Array, puzzles: int) -> Estimate:
         - namings * (groups - 1) * values[:1, 1:]
     )
     return Estimate(whole, *_standard_errors(pseudo_values), namings, puzzles)
+
+
+def within_one(cosines: Array) -> Array:
+    """Return a jackknife's cosines, moved together so that the first, the estimate, is within ±1.
+
+    Clipping each would hide their spread, and make a cosine of pure noise look certain.
+    """
+    estimate = cosines.flat[0]
+    return np.asarray(cosines - estimate + np.clip(estimate, -1, 1))
 
 
 def _standard_errors(cells: Array) -> tuple[float, float, float]:

@@ -12,7 +12,7 @@ class StatisticsSettings(Record):
     permutations: Annotated[int, Field(ge=99, le=limits.DRAWS)] = 999
     """For the test of alignment. Tests of interventions take twenty times as many."""
     resamples: Annotated[int, Field(ge=20, le=limits.DRAWS)] = 200
-    """For the bootstrap over traces."""
+    """The most that the controls' jackknife takes. Each leaves out one fold of the puzzles."""
 
 
 class Reading(Record):

@@ -1,19 +1,31 @@
 """How alignment changes over the thinking, with namings and puzzles both taken as samples."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from frr.analysis import geometry
 from frr.analysis.alignment import Row
-from frr.analysis.estimates import MIN_NAMINGS, PUZZLE_GROUPS, Estimate, crossed_jackknife, unknown
+from frr.analysis.cross_puzzle import Folds, gram_matrices, has_vectors, with_the_others
+from frr.analysis.estimates import (
+    MIN_NAMINGS,
+    PUZZLE_GROUPS,
+    Estimate,
+    crossed_jackknife,
+    unknown,
+    within_one,
+)
 from frr.analysis.geometry import Array
-from frr.analysis.samples import Sample, equal_ends, fixed_cohort
+from frr.analysis.samples import Integers, Sample, fixed_cohort
+from frr.base import CONTROL_OF
 
 MEASURES = ("leave_one_out", "clean")
 """Each naming's cosine with the other namings' mean, and with the clean words."""
 MIN_TRACES = 10
+_BASELINES = 6
+"""A rise may start at any of the first so many readings."""
 
 
 class ViewSamples(NamedTuple):
@@ -23,121 +35,207 @@ class ViewSamples(NamedTuple):
     clean: Sample | None
 
 
-def rise_rows(views: Mapping[str, ViewSamples], last_timestamp: int, seed: int) -> Iterator[Row]:
-    """Each test of C1 and C2, between the first timestamp and the last.
+class Readings(NamedTuple):
+    """The times at which the traces were read, in order. They are the samples' axis of time."""
 
-    `views` has those of a rereading. All use one cohort: the traces that think to the end.
-    """
-    cohort = {name: _in_cohort(view, last_timestamp) for name, view in views.items()}
-    rng = np.random.default_rng(seed)
-    masks = [equal_ends(sample, rng) for sample in cohort["joint"].obfuscated]
-    ends = {name: _at(cohort[name], (0, -1)) for name in ("sentences", "filler")}
-    for name in ("joint", "short_memory"):
-        kept = map(Sample.keeping, cohort[name].obfuscated, masks)
-        ends[name] = _at(ViewSamples(list(kept), cohort[name].clean), (0, -1))
-    tests = {
-        "joint": ends["joint"],
-        "short_memory": ends["short_memory"],
-        "joint_less_short_memory": ends["joint"].less(ends["short_memory"]),
-        "sentences": ends["sentences"],
-        "filler": ends["filler"],
-        "sentences_less_filler": ends["sentences"].less(ends["filler"]),
-    }
-    for test, cosines in tests.items():
-        yield from cosines.change_rows(test)
-    final = ends["sentences"]
-    yield from final._replace(values=final.values * [[[0]], [[1]]]).change_rows("sentences_at_end")
+    timestamps: Sequence[int]
+    before_thinking: int | None = None
+    """The index of the reading at the end of the prompt."""
+
+    def pairs(self) -> list[tuple[int, int]]:
+        """Return the indices of the (earlier, later) readings between which a rise is sought."""
+        count = len(self.timestamps)
+        return [(first, last) for last in range(count) for first in range(min(last, _BASELINES))]
+
+    @property
+    def last_reported(self) -> int:
+        return max(t for index, t in enumerate(self.timestamps) if index != self.before_thinking)
 
 
-def level_rows(view: ViewSamples, timestamps: Sequence[int]) -> Iterator[Row]:
-    """Each measure at each timestamp, in the cohort that thinks to the end."""
-    cohort = _in_cohort(view, timestamps[-1])
-    for time, timestamp in enumerate(timestamps):
-        cosines = _at(cohort, [time])
-        for measure, [values] in zip(MEASURES, cosines.values, strict=True):
-            found = cosines.estimate(values).columns("cosine")
-            yield {"measure": measure, "timestamp": timestamp, **found, "chance": 0.0}
+class Jackknifed(NamedTuple):
+    """Both measures at one time, in the whole sample and with each part of it left out."""
 
-
-def rise_of_means(ends: Array, clean: Array) -> Iterator[Row]:
-    """The same from centred means, as [end, naming, concept, width], with the puzzles as fixed."""
-    ends = ends[:, np.isfinite(ends).all(axis=(0, 2, 3))]
-    if ends.shape[1] < MIN_NAMINGS:
-        return _no_cosines(2, ends.shape[1], 0).change_rows("means")
-    values = np.stack([_without_each_naming(end[None], clean[None]) for end in ends], axis=1)
-    return Cosines(values, ends.shape[1], 0).change_rows("means")
-
-
-class Cosines(NamedTuple):
     values: Array
-    """[measure, time, 1 + naming left out, 1 + group of puzzles left out]"""
+    """[measure, 1 + naming left out, 1 + group of puzzles left out]"""
     namings: int
     puzzles: int
 
-    def less(self, control: "Cosines") -> "Cosines":
-        """`control` comes from the same spans."""
-        return self._replace(values=self.values - control.values)
+    def less(self, other: "Jackknifed") -> "Jackknifed":
+        return self._replace(values=self.values - other.values)
 
-    def estimate(self, values: Array) -> Estimate:
-        if not np.isfinite(values).all():
-            return unknown(self.namings, self.puzzles, values[0, 0])
-        return crossed_jackknife(values, self.puzzles)
-
-    def change_rows(self, test: str) -> Iterator[Row]:
-        for measure, (first, last) in zip(MEASURES, self.values, strict=True):
-            levels = {"first": first[0, 0], "last": last[0, 0]}
-            change = self.estimate(last - first).columns("change")
-            yield {"measure": measure, "test": test, **levels, **change, "chance": 0.0}
+    def estimates(self) -> Iterator[Estimate]:
+        for values in self.values:
+            if np.isfinite(values).all():
+                yield crossed_jackknife(values, self.puzzles)
+            else:
+                yield unknown(self.namings, self.puzzles, values[0, 0])
 
 
-def _no_cosines(times: int, namings: int, puzzles: int) -> Cosines:
-    return Cosines(np.full((len(MEASURES), times, 1, 1), np.nan), namings, puzzles)
+class Curve:
+    """One view's alignment at each reading."""
+
+    def __init__(self, view: ViewSamples) -> None:
+        self._samples = view.obfuscated
+        used = np.unique([p for s in view.obfuscated for p in s.puzzles[s.counts.any(axis=(1, 2))]])
+        self._puzzles, groups = len(used), max(min(len(used), PUZZLE_GROUPS), 1)
+        # A puzzle is in the same group in every naming, the clean one included.
+        every = [*view.obfuscated, *([view.clean] if view.clean else [])]
+        group_of = np.arange(1 + max(one.puzzles.max(initial=0) for one in every)) % groups
+        group_of[used.astype(int)] = np.arange(len(used)) % groups
+        times = range(view.obfuscated[0].counts.shape[1])
+        # Clean traces are short, so the target is fixed: all their readings.
+        clean = view.clean.folds(times, group_of) if view.clean else None
+        self._products, self._enough = [], []
+        for time in times:
+            parts = [sample.folds([time], group_of) for sample in view.obfuscated]
+            folds = Folds.joined([*parts, clean or parts[0].emptied()])
+            gram = gram_matrices(folds, jackknife=True).across_puzzles
+            self._products.append(np.einsum("rncmc->rcnm", gram))
+            dense = [sample.sparsest_cell([time]) >= MIN_TRACES for sample in view.obfuscated]
+            self._enough.append(has_vectors(gram[0])[:-1] & dense)
+        self._measured = cache(self._measure)
+
+    def namings_at(self, *times: int) -> tuple[int, ...]:
+        """Return the namings in which enough puzzles have each concept at all these readings."""
+        return tuple(np.flatnonzero(np.all([self._enough[t] for t in times], axis=0)).tolist())
+
+    def cosines(self, time: int, namings: tuple[int, ...]) -> Jackknifed:
+        return Jackknifed(self._measured(time, namings)[0], len(namings), self._puzzles)
+
+    def shared(self, time: int, namings: tuple[int, ...], squared_length: float) -> Jackknifed:
+        """Return the inner products behind the cosines, for vectors of this squared length."""
+        sizes = np.array([squared_length, squared_length**0.5])[:, None, None]
+        return Jackknifed(self._measured(time, namings)[1] / sizes, len(namings), self._puzzles)
+
+    def squared_length(self) -> float:
+        """Return that of a typical centred vector. It is one number for all readings."""
+        squares = [
+            np.einsum("cnn->nc", products[0])[:-1][enough].ravel()
+            for products, enough in zip(self._products, self._enough, strict=True)
+        ]
+        return float(np.concatenate(squares).mean()) if any(map(len, squares)) else np.nan
+
+    def _measure(self, time: int, namings: tuple[int, ...]) -> Array:
+        if len(namings) < MIN_NAMINGS:
+            return np.full((2, len(MEASURES), 1, 1), np.nan)
+        chosen = [*namings, -1]
+        return _without_each_naming(self._products[time][..., chosen, :][..., chosen])
 
 
-def _in_cohort(view: ViewSamples, last_timestamp: int) -> ViewSamples:
-    return ViewSamples(fixed_cohort(view.obfuscated, last_timestamp), view.clean)
+def _without_each_naming(products: Array) -> Array:
+    """Return [cosine or inner product, measure, 1 + naming left out, resample].
 
-
-def _at(view: ViewSamples, times: Sequence[int]) -> Cosines:
-    """The cosines at these times, in the namings where enough puzzles have each concept at each."""
-    samples = [one for one in view.obfuscated if one.sparsest_cell(times) >= MIN_TRACES]
-    every = [*view.obfuscated, *([view.clean] if view.clean else [])]
-    used = np.unique([p for one in samples for p in one.puzzles[one.counts.any(axis=(1, 2))]])
-    if len(samples) < MIN_NAMINGS or view.obfuscated[0].counts.shape[1] < len(times):
-        return _no_cosines(len(times), len(samples), len(used))
-    # A puzzle is in the same group in every naming, the clean one included.
-    groups = min(len(used), PUZZLE_GROUPS)
-    group_of = np.arange(1 + max(one.puzzles.max(initial=0) for one in every)) % groups
-    group_of[used] = np.arange(len(used)) % groups
-    weights = (group_of != np.arange(-1, groups)[:, None]).astype(np.float32)
-
-    def centred(sample: Sample, pooled: Sequence[int]) -> Array:
-        means = sample.means(pooled, weights)
-        return np.asarray(means - means.mean(axis=1, keepdims=True), np.float64)
-
-    # Clean traces are short, so the target is fixed: all their reported timestamps.
-    clean = None if view.clean is None else centred(view.clean, range(view.clean.counts.shape[1]))
-    values = []
-    for time in times:
-        vectors = np.stack([centred(sample, [time]) for sample in samples], axis=1)
-        target = np.full_like(vectors[:, 0], np.nan) if clean is None else clean
-        values.append(_without_each_naming(vectors, target))
-    return Cosines(np.stack(values, axis=1), len(samples), len(used))
-
-
-def _without_each_naming(vectors: Array, clean: Array) -> Array:
-    """[measure, 1 + naming left out, variant], from [variant, naming, concept, width]."""
-    namings = vectors.shape[1]
+    `products` is [resample, concept, naming, naming], with the clean naming last.
+    """
+    between, namings = products[..., :-1, :-1], products.shape[-1] - 1
     kept = (np.arange(namings) != np.arange(-1, namings)[:, None]).astype(float)
-    products = np.einsum("vncw,vmcw->vcnm", vectors, vectors, optimize=True)
-    own = np.einsum("vcnn->vcn", products)[None]
-    with_kept = np.einsum("vcnm,km->kvcn", products, kept)
-    total = np.einsum("kvcn,kn->kvc", with_kept, kept)[..., None]
-    # For a naming that is kept, the others' sum is the kept ones' less its own vector.
-    lengths = own * (total - 2 * with_kept + own)
-    with_others = (with_kept - own) / np.sqrt(np.where(lengths > 0, lengths, np.nan))
-    with_clean = (geometry.unit(vectors) * geometry.unit(clean)[:, None]).sum(axis=-1).mean(axis=-1)
-    by_naming = np.stack(np.broadcast_arrays(with_others.mean(axis=2), with_clean))
-    return np.asarray(
-        np.where(kept[:, None], by_naming, 0).sum(axis=-1) / kept.sum(axis=1)[:, None]
-    )
+    count = kept.sum(axis=1)[:, None]
+
+    def mean_of_kept(values: Array) -> Array:
+        return np.asarray(np.where(kept[:, None], values.mean(axis=-2), 0).sum(axis=-1) / count)
+
+    own, clean = np.einsum("...nn->...n", between), products[..., -1:, -1]
+    along_clean = products[..., :-1, -1] / np.sqrt(np.where(clean > 0, clean, np.nan))
+    with_clean = along_clean / np.sqrt(np.where(own > 0, own, np.nan))
+    with_kept = np.moveaxis(between @ kept.T, -1, 0) - own
+    cosines = [mean_of_kept(with_the_others(between, kept)), mean_of_kept(with_clean)]
+    shared = [mean_of_kept(with_kept) / (count - 1), mean_of_kept(along_clean)]
+    return np.array([[within_one(measure) for measure in cosines], shared])
+
+
+def curves_of(views: Mapping[str, ViewSamples], readings: Readings) -> dict[str, Curve]:
+    """Return each view's curve in the cohort that thinks to the end, and `all_traces` beside them.
+
+    A control is compared with the clean words of the view that it controls.
+    """
+    curves = {}
+    for name, view in views.items():
+        cohort = fixed_cohort(view.obfuscated, readings.last_reported)
+        curves[name] = Curve(ViewSamples(cohort, views[CONTROL_OF.get(name, name)].clean))
+    return curves | {"all_traces": Curve(views["sentences"])}
+
+
+def by_place(samples: Sequence[Sample], places: Sequence[Integers]) -> ViewSamples:
+    """Return the probe sentences grouped by a word's place in the prompt's list, not by its role.
+
+    `places` is [trace, concept] for each naming. Each concept's own mean is taken out first, so
+    nothing is left where every prompt has the same order.
+    """
+    regrouped = []
+    for sample, place in zip(samples, places, strict=True):
+        listed = sample.keeping(place.min(axis=1) >= 0)
+        counts, order = listed.counts[..., None], place.argsort(axis=1)[:, None]
+        means = (listed.sums * (counts > 0)).sum(axis=0) / counts.sum(axis=0).clip(1)
+        sums = listed.sums - counts * (means - means.mean(axis=1, keepdims=True))
+        regrouped.append(replace(listed, sums=np.take_along_axis(sums, order[..., None], axis=2)))
+    return ViewSamples(regrouped, None)
+
+
+def level_rows(curves: Mapping[str, Curve], readings: Readings) -> Iterator[Row]:
+    """Yield each measure in each view at each reading."""
+    squared_length = curves["sentences"].squared_length()
+    for view, curve in curves.items():
+        for time, timestamp in enumerate(readings.timestamps):
+            namings = curve.namings_at(time)
+            cosines = curve.cosines(time, namings).estimates()
+            products = curve.shared(time, namings, squared_length).estimates()
+            for measure, cosine, product in zip(MEASURES, cosines, products, strict=True):
+                shared = product.columns("shared")
+                yield {
+                    "view": view,
+                    "measure": measure,
+                    "timestamp": timestamp,
+                    "before_thinking": time == readings.before_thinking,
+                    **cosine.columns("cosine", limit=1),
+                    "chance": 0.0,
+                    "shared": shared["shared"],
+                    "shared_low": shared["low"],
+                    "shared_high": shared["high"],
+                }
+
+
+def rise_rows(curves: Mapping[str, Curve], readings: Readings) -> Iterator[Row]:
+    """Yield each test of C1 and C2, for each pair of readings."""
+    squared_length = curves["sentences"].squared_length()
+    for pair in readings.pairs():
+        ends = {}
+        for view in ("joint", "sentences", "all_traces", *CONTROL_OF, "by_place"):
+            if view in curves:
+                namings = curves[CONTROL_OF.get(view, view)].namings_at(*pair)
+                ends[view] = [curves[view].cosines(time, namings) for time in pair]
+        for control, view in CONTROL_OF.items():
+            if control in ends:
+                ends[f"{view}_less_{control}"] = [*map(Jackknifed.less, ends[view], ends[control])]
+        for view in ("sentences", "by_place"):
+            if curve := curves.get(view):
+                namings = curve.namings_at(*pair)
+                ends[f"{view}_shared"] = [curve.shared(t, namings, squared_length) for t in pair]
+        when = {
+            "first_timestamp": readings.timestamps[pair[0]],
+            "last_timestamp": readings.timestamps[pair[1]],
+            "from_before_thinking": pair[0] == readings.before_thinking,
+        }
+        for test, (first, last) in ends.items():
+            yield from (when | row for row in _change_rows(test, first, last))
+
+
+def rise_of_means(first: Folds, last: Folds) -> Iterator[Row]:
+    """Yield the change between two sets of means, with the puzzles taken as fixed.
+
+    The clean naming is the last in each.
+    """
+    grams = np.stack([gram_matrices(end).across_puzzles for end in (first, last)])
+    chosen = [*np.flatnonzero(has_vectors(grams).all(axis=0)[:-1]), -1]
+    values = np.full((len(MEASURES), 1, 2), np.nan)
+    if len(chosen) > MIN_NAMINGS:
+        products = np.einsum("rncmc->rcnm", grams)
+        values = _without_each_naming(products[..., chosen, :][..., chosen])[0]
+    ends = (Jackknifed(values[..., [end]], len(chosen) - 1, 0) for end in (0, 1))
+    return _change_rows("means", *ends)
+
+
+def _change_rows(test: str, first: Jackknifed, last: Jackknifed) -> Iterator[Row]:
+    for index, change in enumerate(last.less(first).estimates()):
+        levels = {"first": first.values[index, 0, 0], "last": last.values[index, 0, 0]}
+        cells = change.columns("change", limit=2)
+        yield {"measure": MEASURES[index], "test": test, **levels, **cells, "chance": 0.0}

@@ -1,11 +1,13 @@
-"""Per-trace sums, and the reweighting of traces that controls and the bootstrap are made of."""
+"""Per-trace sums, and the choices of spans that the controls are made of."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy  # Loads scipy.sparse only on use.
 from numpy.typing import NDArray
 
+from frr.analysis.cross_puzzle import Folds
 from frr.analysis.geometry import Array
 
 Integers = NDArray[np.int64]
@@ -26,9 +28,6 @@ class Sample:
         """`mask` is [trace] or [trace, timestamp, concept]."""
         return replace(self, counts=self.counts * (mask if mask.ndim == 3 else mask[:, None, None]))
 
-    def complete(self, time: int) -> bool:
-        return bool(self.counts[:, time].any(axis=0).all())
-
     def traces(self, time: int) -> int:
         """How many have a span. The samples of a puzzle are not independent, and count once."""
         return len(np.unique(self.puzzles[self.counts[:, time].any(axis=1)]))
@@ -37,27 +36,28 @@ class Sample:
         """The fewest puzzles that have a span of one concept at one of these timestamps."""
         counts = self.counts[:, list(times)]
         cells = (counts[:, time, one] for time, one in np.ndindex(counts.shape[1:]))
-        return min(len(np.unique(self.puzzles[cell > 0])) for cell in cells)
+        return min(int(np.count_nonzero(np.bincount(self.puzzles[cell > 0]))) for cell in cells)
 
-    def means(self, times: Sequence[int], weights: Array) -> Array:
-        """Eq. 1 over these timestamps, for each row of [resample, puzzle] weights."""
-        own = weights[:, self.puzzles]
-        counts = np.zeros((len(own), self.counts.shape[-1]), np.float32)
-        sums = np.zeros((*counts.shape, self.sums.shape[-1]), np.float32)
+    def at(self, time: int) -> "Sample":
+        """Return the sample at one timestamp alone, with its sums in memory."""
+        return replace(self, counts=self.counts[:, [time]], sums=self.sums[:, time][:, None])
+
+    def folds(self, times: Sequence[int], fold_of: Integers) -> Folds:
+        """Return the spans at these timestamps, summed in folds. `fold_of` is each puzzle's."""
+        shape = (fold_of.max() + 1, *self.sums.shape[2:])
+        sums, counts = np.zeros(shape, np.float32), np.zeros(shape[:2], np.float32)
+        cell_of = (shape[1] * fold_of[self.puzzles, None] + np.arange(shape[1])).ravel()
         for time in times:
-            kept = self.counts[:, time]
-            counts += own @ kept
-            sums += np.tensordot(own, self.sums[:, time] * (kept > 0)[..., None], axes=1)
-        return np.asarray(sums / np.where(counts > 0, counts, np.nan)[..., None], np.float32)
-
-
-def bootstrap_weights(puzzles: int, resamples: int, rng: np.random.Generator) -> Array:
-    """[1 + resample, puzzle], where the first row is the sample itself.
-
-    A puzzle has one weight in all namings. Exponential weights (the Bayesian bootstrap) never drop
-    a trace, so a rare concept cannot go missing from a resample.
-    """
-    return np.vstack([np.ones(puzzles), rng.exponential(size=(resamples, puzzles))], dtype="f4")
+            spans = self.counts[:, time].ravel()
+            # A 1 in row r and column c adds the c-th (trace, concept) to the r-th (fold, concept).
+            ones = np.ones(np.count_nonzero(spans), np.float32)
+            column_starts = np.append(0, (spans > 0).cumsum())
+            adder = scipy.sparse.csc_array(
+                (ones, cell_of[spans > 0], column_starts), shape=(counts.size, spans.size)
+            )
+            counts += (adder @ spans).reshape(counts.shape)
+            sums += (adder @ self.sums[:, time].reshape(-1, shape[2])).reshape(shape)
+        return Folds(sums[None], counts[None])
 
 
 def fixed_cohort(samples: Sequence[Sample], last_timestamp: int) -> list[Sample]:
@@ -70,15 +70,6 @@ def equal_counts(samples: Sequence[Sample], rng: np.random.Generator) -> list[Sa
     totals = [sample.counts.sum(axis=0).min(axis=-1) for sample in samples]
     fewest = min((total for each in totals for total in each if total), default=0)
     return [sample.keeping(_random_ranks(sample, rng) <= fewest) for sample in samples]
-
-
-def equal_ends(sample: Sample, rng: np.random.Generator) -> NDArray[np.bool_]:
-    """A mask that leaves each concept as many spans at the first timestamp as at the last.
-
-    The sample has one span a trace. A sparse concept costs the others nothing.
-    """
-    fewest = sample.counts[:, [0, -1]].sum(axis=0).min(axis=0)
-    return np.asarray(_random_ranks(sample, rng) <= fewest)
 
 
 def _random_ranks(sample: Sample, rng: np.random.Generator) -> Array:
@@ -94,10 +85,3 @@ def _ranks(puzzles: Integers, counts: Array) -> Array:
     order = turns.argsort(axis=0, kind="stable")
     ranks = np.take_along_axis(counts, order, 0).cumsum(axis=0)
     return np.take_along_axis(ranks, order.argsort(axis=0), 0)
-
-
-def halves(sample: Sample, rng: np.random.Generator) -> tuple[Sample, Sample]:
-    """By puzzle, since the samples of one are alike."""
-    puzzles, of_trace = np.unique(sample.puzzles, return_inverse=True)
-    first = (rng.permutation(len(puzzles)) % 2 == 0)[of_trace]
-    return sample.keeping(first), sample.keeping(~first)

@@ -12,6 +12,7 @@ from frr.storage.fingerprints import (
     Stored,
     fingerprint,
     is_reproducible,
+    read_stamp,
     read_stored,
     when_missing,
 )
@@ -49,7 +50,7 @@ class Audit:
             elif stored is not None:
                 expected = self._expected(job)
                 if stored.fingerprint.settings != expected.settings:
-                    yield Fault(job, f"{path} {_OTHER_SETTINGS}")
+                    yield Fault(job, f"{path} {_why_unlike(job, path)}")
                 elif expected.data not in (None, stored.fingerprint.data):
                     yield Fault(job, f"{path} {self._why_replaced(job, stored)}")
                 elif why := _options(job).stage.superseded(path, _options(job).inputs):
@@ -57,9 +58,13 @@ class Audit:
 
     def _why_replaced(self, job: Any, stored: Stored) -> str:
         options = _options(job)
-        uncorrected = fingerprint(options.identity, options.tracked, options.inputs, self._input)
-        if (correction := options.stage.correction) and stored.fingerprint == uncorrected:
-            return correction.reason
+        corrections = options.stage.corrections
+        for known in range(len(corrections)):  # An earlier release knew only the first few.
+            earlier = fingerprint(
+                options.identity, options.tracked, options.inputs, self._input, corrections[:known]
+            )
+            if stored.fingerprint == earlier:
+                return next(c.reason for c in corrections[known:] if c.applies(options.inputs))
         return _OTHER_INPUTS
 
     def _read(self, path: Path) -> Stored | DamagedFileError | None:
@@ -71,7 +76,11 @@ class Audit:
     def _work_out(self, job: Any) -> Fingerprint:
         options = _options(job)
         return fingerprint(
-            options.identity, options.tracked, options.inputs, self._input, options.stage.correction
+            options.identity,
+            options.tracked,
+            options.inputs,
+            self._input,
+            options.stage.corrections,
         )
 
     def _input(self, path: Path) -> Stored:
@@ -81,6 +90,13 @@ class Audit:
         if isinstance(stored, Stored):
             return Stored(expected, stored.content)
         return when_missing(path, expected)
+
+
+def _why_unlike(job: Any, path: Path) -> str:
+    stage = _options(job).stage
+    if stage.why_this_version and read_stamp(path)["provenance"]["stage_version"] < stage.version:
+        return stage.why_this_version
+    return _OTHER_SETTINGS
 
 
 def _options(job: Any) -> JobOptions:

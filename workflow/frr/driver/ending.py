@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
 from frr.analysis.criteria import LACKS_DATA
 from frr.reporting.findings import CLAIMS
 from frr.reporting.style import READING, groups, subject
@@ -25,13 +27,14 @@ _NEXT_STEPS = {
 
 
 def verdict_lines(criteria: Path, most: int | None = None) -> Iterator[str]:
-    """A line for each criterion. Past `most` lines, one for each model."""
+    """A line for each criterion, and its scope. Past `most` criteria, a line for each model."""
     table = read_table(criteria)
     readings = groups(table, READING)
     for rows in readings[:most]:
         if most and len(table) + len(readings) > most:
             said = rows["criterion"] + " " + rows["verdict"]
             yield f"{subject(rows, READING)}: {', '.join(said)}"
+            yield from _scope_lines(rows)
             continue
         yield subject(rows, READING)
         for row in rows.to_dict("records"):
@@ -39,8 +42,16 @@ def verdict_lines(criteria: Path, most: int | None = None) -> Iterator[str]:
             effect = with_interval(row["effect"], row["low"], row["high"]) if known else ""
             claim = f"{row['criterion']}, {CLAIMS[row['criterion']].short}:"
             yield f"  {claim:45} {row['verdict']:14} {effect}".rstrip()
+        yield from _scope_lines(rows)
     if most and len(readings) > most:
         yield f"and {len(readings) - most} more"
+
+
+def _scope_lines(rows: pd.DataFrame) -> Iterator[str]:
+    """Yield each scope once, with the criteria that have it. An older table has none."""
+    for scope, own in rows.groupby("scope", sort=False) if "scope" in rows else ():
+        said = f"Scope of {' and '.join(own['criterion'])}: {scope}"
+        yield from textwrap.wrap(said, _WIDTH, initial_indent="  ", subsequent_indent="    ")
 
 
 class Unfinished(NamedTuple):
@@ -54,7 +65,8 @@ class Unfinished(NamedTuple):
 def failure_lines(jobs: Sequence[Unfinished]) -> Iterator[str]:
     """Jobs that failed for one cause, whatever the numbers in it, are told once."""
     by_cause: dict[tuple[str, str, str], list[tuple[str, Path | None]]] = defaultdict(list)
-    for job in jobs:
+    # By log, so that a run and `frr status` show the same one of them.
+    for job in sorted(jobs, key=lambda job: str(job.log)):
         event, cause = (job.status.event, job.status.detail) if job.status else ("", "")
         if event not in _NEXT_STEPS:
             event, cause = "failed", job.from_outside or "see Snakemake's own message"

@@ -12,6 +12,7 @@ from frr.forecast.roofline import Roofline
 from frr.models.fetching import read_model
 from frr.models.registry import ModelEntry
 from frr.models.speeds import READING_SPEEDUP, Activity, Speeds, Work
+from frr.representations.reduction import FOLDS
 from frr.representations.rereading import VIEWS
 from frr.representations.sampling import WHOLE_THINKING, View
 from frr.storage.records import read_about, read_header
@@ -52,7 +53,8 @@ class Costs:
     def of(self, rule: str, job: Wildcards) -> Cost:
         """Without the load of its model, which it may share."""
         if rule in ("reduce", "vectors"):
-            return Cost(bytes=self._activation_bytes({"model": job["author"], **job}, traces=1))
+            copies = 1 + FOLDS if rule == "reduce" else 1
+            return Cost(bytes=self._activation_bytes({"model": job["author"], **job}, copies))
         if rule not in (*MODEL_RULES, "ask"):
             return Cost()
         works = work_of(self._study, rule, job, self._lengths(job["author"], job["family"]))
@@ -105,7 +107,9 @@ class Costs:
         """The size of one trace's sums, if every kind of concept were read again."""
         sampling = self._study.sampling(job["model"], job["author"], job["family"])
         views = len(VIEWS) + len(self._config.rereading.sentences if self._config.rereading else ())
-        cells = len(sampling.timestamps) * len(sampling.layers) * self._concepts(job["family"])
+        cells = (
+            (1 + len(sampling.timestamps)) * len(sampling.layers) * self._concepts(job["family"])
+        )
         return 4.0 * (self.width(job["model"]) or 0) * views * cells
 
     def _mention_bytes(self, model: str, author: str, family: str) -> float:

@@ -9,6 +9,9 @@ from frr.forecast.costs import Costs
 from frr.study.budgets import MODEL_RULES, Wildcards
 from frr.study.study import Study
 
+_PACKED_WITH = {"dump": "reread"}
+"""A shard's dump follows its rereading, whose pass over each trace has captured it already."""
+
 
 def plan_packs(
     study: Study,
@@ -26,9 +29,10 @@ def plan_packs(
         if rule in MODEL_RULES:
             where = (job["author"], job["family"], job["naming"], job.get("group", ""))
             screened = rule == "intervene" and bool(study.screens(*where))
-            kinds[rule, job[MODEL_RULES[rule]], screened].append(index)
+            kinds[_PACKED_WITH.get(rule, rule), job[MODEL_RULES[rule]], screened].append(index)
     packs = []
     for (_, model, _), indices in kinds.items():
+        indices.sort(key=lambda index: jobs[index][0] in _PACKED_WITH)
         indices.sort(key=lambda index: sorted(jobs[index][1].items(), key=_coarsest_first))
         hours = [costs.hours(*jobs[index]) for index in indices]
         if not (limit := study.config.engine.pack_hours):

@@ -5,19 +5,19 @@ from math import prod
 from typing import Any, NamedTuple, get_args
 
 from frr.analysis.contrasts import controls_of
-from frr.analysis.criteria import (
+from frr.analysis.estimates import MIN_NAMINGS, Goal, Spread
+from frr.analysis.inference import MIN_PUZZLES
+from frr.analysis.power import DISCORDANCE
+from frr.analysis.rise_verdicts import ADD_ACTIONS, ADD_CONTROLS, ADD_REREADING, RISE_TESTS
+from frr.analysis.rises import Readings
+from frr.analysis.steering_verdict import (
     ADD_NEGATIVE,
     ADD_POSITIVE,
-    ADD_REREADING,
     C3_TESTS,
     CROSS_NAMING,
     NOT_OWN_TRACES,
     POSITIVE_CONTROLS,
-    RISE_TESTS,
 )
-from frr.analysis.estimates import MIN_NAMINGS, Goal, Spread
-from frr.analysis.inference import MIN_PUZZLES
-from frr.analysis.power import DISCORDANCE
 from frr.base import CLEAN
 from frr.interventions.experiments import Condition, Design, Source
 from frr.study.study import Study
@@ -66,15 +66,18 @@ def _rise(study: Study, model: str, author: str, family: str, needs_clean: bool)
     first, last = sampling.timestamps[0], sampling.timestamps[-1]
     puzzles = len(study.reread_puzzles(family)) if design else study.config.families[family].puzzles
     obstacles = list(_too_few(len(cell.obfuscated), puzzles, "`puzzles`"))
-    if design is None or "action" not in design.kinds:
-        obstacles.append(ADD_REREADING if design is None else "add `action` to `rereading.kinds`")
-    if first == last:
-        obstacles.append("a rise takes two `timestamps`")
-    elif last - sampling.window - (sampling.pool - 1) * sampling.stride <= 0:
+    if design is None:
+        obstacles.append(ADD_REREADING)
+    elif "action" not in (design.kinds or ["action"]):
+        obstacles.append(ADD_ACTIONS)
+    elif not {"placebo", "short_memory"} <= set(design.controls):
+        obstacles.append(ADD_CONTROLS)
+    if first < last and last - sampling.window - (sampling.pool - 1) * sampling.stride <= 0:
         obstacles.append("the last window holds all of the first: lower `window` or `pool`")
     if needs_clean and CLEAN not in cell.analysed:
         obstacles.append("add `clean` to the `namings`")
-    return Outlook(obstacles, len(cell.obfuscated), puzzles, Goal(len(RISE_TESTS)))
+    intervals = len(sampling.layers) * len(Readings([0, *sampling.timestamps]).pairs())
+    return Outlook(obstacles, len(cell.obfuscated), puzzles, Goal(len(RISE_TESTS), intervals))
 
 
 def _gain(study: Study, model: str, author: str, family: str) -> Outlook:

@@ -67,16 +67,21 @@ class Codec:
         if system_prompt is not None:
             messages.insert(0, {"role": "system", "content": system_prompt})
         # The template writes any BOS token itself.
-        return self.encode(
-            self._templates.apply_chat_template(
-                messages,
-                add_generation_prompt=True,
-                tokenize=False,
-                chat_template=_FIXED_DATE + template,
-                date_codes={code: today.strftime(code) for code in _DATE_CODES},
-                **arguments or {},
-            )
+        templated = self._templates.apply_chat_template(
+            messages,
+            add_generation_prompt=True,
+            tokenize=False,
+            chat_template=_FIXED_DATE + template,
+            date_codes={code: today.strftime(code) for code in _DATE_CODES},
+            **arguments or {},
         )
+        if system_prompt is not None and system_prompt.strip() not in templated:
+            raise InputError(
+                f"system_prompt: the model's chat template does not pass on {system_prompt!r} as "
+                f"it is. The model would read {templated.partition(text.strip())[0][-300:]!r}. "
+                "Reword it, and give a switch such as `enable_thinking` under `template_arguments`."
+            )
+        return self.encode(templated)
 
     def pieces(self, tokens: Sequence[int]) -> list[str]:
         """The text of each token. A stop token at the end has none: it is not in the answer."""

@@ -4,16 +4,21 @@ What they mean depends on the machine, and a fingerprint holds only the word. So
 choice of the model's earlier results, and one study never mixes engines or number formats.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from frr.errors import DamagedFileError
+from frr.errors import DamagedFileError, InputError
 from frr.models.registry import CpuDtype, Dtype
 from frr.models.settings import Hardware, ModelJob
 from frr.storage.fingerprints import read_stamp
+
+MIXED_ENGINES = (
+    "These round differently, so frr does not pool them. Set `engine.name` and `engine.dtype` to "
+    "make them all with one."
+)
 
 
 class EngineChoice(NamedTuple):
@@ -51,6 +56,24 @@ def earlier_choices(settings: ModelJob, hardware: Hardware) -> Iterator[EngineCh
             made = read_stamp(path)["provenance"]
             if all(made["arguments"]["settings"].get(key) == own.get(key) for key in keys):
                 yield EngineChoice.of(made["model"])
+
+
+def engine_of(results: Iterable[Path]) -> dict[str, str]:
+    """Refuse to pool one model's results if they come from different engines or number formats.
+
+    Returns the fact to add to the provenance of what is made from them, for the next such check.
+    """
+    found: dict[str, Path] = {}
+    for path in results:
+        made = read_stamp(path)["provenance"]
+        if engine := str(EngineChoice.of(made["model"])) if "model" in made else made.get("engine"):
+            found.setdefault(engine, path)
+    if len(found) > 1:
+        raise InputError(
+            " and ".join(f"{path} comes from {engine}" for engine, path in found.items())
+            + f". {MIXED_ENGINES}"
+        )
+    return {"engine": next(iter(found))} if found else {}
 
 
 def fallback_warning(settings: ModelJob, hardware: Hardware, max_tokens: int) -> str | None:

@@ -1,6 +1,6 @@
 """A trace in the tokens of the model that reads it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -42,18 +42,33 @@ class Reader:
         tag = self.prompt_format.thinking_end
         return reencode(trace, prompt, self._codec, self.max_tokens, tag)
 
+    def after_prompt(self, trace: Trace, text: str) -> Trace:
+        """Return a trace in this model's tokens, with another prompt before its response."""
+        prompt = prompt_tokens(self._codec, self.prompt_format, text)
+        changed = {
+            "tokens": prompt + trace.tokens[trace.prompt_length :],
+            "pieces": self._codec.pieces(prompt) + trace.pieces[trace.prompt_length :],
+            "prompt_length": len(prompt),
+        }
+        return Trace(**{field: getattr(trace, field) for field in Trace.model_fields} | changed)
+
     def read_selected(
         self, traces: Path, scores: list[Path], select: Selection, prompts: Sequence[Prompt]
     ) -> list[Trace]:
         """The traces of a shard that are dumped and analysed."""
+        return [read for _, read in self.stored_and_read(traces, scores, select, prompts)]
+
+    def stored_and_read(
+        self, traces: Path, scores: list[Path], select: Selection, prompts: Sequence[Prompt]
+    ) -> Iterator[tuple[Trace | TextTrace, Trace]]:
+        """Yield each of those traces as its author wrote it, and in this model's tokens."""
         authorship, stored = read_traces(traces)
-        correct, selected = correct_traces(scores), []
+        correct = correct_traces(scores)
         for trace in stored:
             if select == "all" or (trace.puzzle, trace.sample) in correct:
-                selected.append(self.read(trace, authorship, prompts))
+                yield trace, self.read(trace, authorship, prompts)
             elif not isinstance(trace, Trace) and not trace.is_judged:
                 raise InputError(
                     f"the traces in {traces} have no `problem` or `correct`, so none is known to "
                     "be correct: set `representations.select: all`"
                 )
-        return selected

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from frr.analysis.scope import ONE_ORDER
 from frr.base import CLEAN, is_obfuscated
 from frr.reporting.findings import sentence
 from frr.reporting.style import READING, describe, groups, moment
@@ -75,12 +76,18 @@ def _caveats(tables: Tables, models: Sequence[Mapping[str, Any]]) -> Iterator[tu
         if rows["rewritten"].any():
             yield (
                 subject,
-                "some traces are rewritten from another naming. They share every "
-                "mention's context, which can raise alignment by itself.",
+                "some traces are rewritten from another naming, so their thinking was written "
+                "about other words.",
             )
     windows = tables.get("windows")
     for rows in groups(windows, ["traces_of", "family"]) if windows is not None else ():
         subject = f"{rows['traces_of'].iloc[0]}, {rows['family'].iloc[0]}"
+        if "order_agreement" in rows and rows["order_agreement"].max() > ONE_ORDER:
+            yield (
+                subject,
+                "the prompts name the actions in one order, so alignment before any control may "
+                "be a word's place in that order, and not its role.",
+            )
         if (share := rows["prompt_share"].mean()) > 0.5:
             yield (
                 subject,
@@ -98,7 +105,7 @@ def _caveats(tables: Tables, models: Sequence[Mapping[str, Any]]) -> Iterator[tu
     if "criteria" in tables and "rise_tests" not in tables:
         yield (
             "",
-            "The traces were not read again under the controls, so C1 and C2 cannot get a yes.",
+            "The traces were not read again under the controls, so C1 and C2 get no answer.",
         )
 
 

@@ -9,6 +9,7 @@ MEANINGS = {
     "all namings": ("#56B4E9", "s"),
     "pairs of namings": ("#1B2A6B", "^"),
     "clean": ("#009E73", "D"),
+    "place": ("#7A3E9D", "X"),
     "control": ("#8C8C8C", "v"),
     # What an edit is made from. A clean vector has the colour above.
     "in_naming": ("#E69F00", "s"),

@@ -22,7 +22,7 @@ class Claim(NamedTuple):
     tables: tuple[str, ...]
 
 
-_RISE_EVIDENCE = ("rereading", "alignment_controls"), ("rise_tests", "rise_of_means")
+_RISE_EVIDENCE = ("rereading", "alignment_controls"), ("rise_tests", "rereading")
 CLAIMS = {
     "C1": Claim(
         "namings converge over time",
@@ -62,6 +62,7 @@ class Finding(NamedTuple):
     answer: str
     effect: str
     reason: str
+    scope: str = ""
 
 
 class Criterion(NamedTuple):
@@ -74,11 +75,13 @@ class Criterion(NamedTuple):
 def verdicts(criteria: pd.DataFrame | None) -> list[Criterion]:
     nothing = [Finding("This study", LACKS_DATA, _ANSWERS[LACKS_DATA], "", NO_READING)]
     rows = [] if criteria is None else [row for _, row in criteria.iterrows()]
+    # An archive's verdicts come with the rules that they were reached by.
+    rules = RULES | {row["criterion"]: row["rule"] for row in rows}
     return [
         Criterion(
             name,
             claim,
-            RULES[name],
+            rules[name],
             [_finding(row) for row in rows if row["criterion"] == name] or nothing,
         )
         for name, claim in CLAIMS.items()
@@ -91,9 +94,9 @@ def _finding(row: "pd.Series[Any]") -> Finding:
         number = with_interval(row["effect"], row["low"], row["high"])
         effect = f"The {CLAIMS[row['criterion']].effect} is {number}."
     subject = style.subject(row.to_frame().T, READING)
-    return Finding(
-        subject, row["verdict"], _ANSWERS[row["verdict"]], effect, sentence(row["reason"])
-    )
+    scope = f"Scope: {row['scope']}." if pd.notna(row.get("scope")) else ""
+    answer, reason = _ANSWERS[row["verdict"]], sentence(row["reason"])
+    return Finding(subject, row["verdict"], answer, effect, reason, scope)
 
 
 def sentence(text: str) -> str:

@@ -29,7 +29,10 @@ _WORDS = {
     "no_preceding_token": "without the token before",
     "equal_counts": "equal counts of mentions",
     "sentences": "probe sentences",
-    "filler": "probe sentences after filler",
+    "filler": "sentences after filler",
+    "placebo": "sentences after a placebo",
+    "all_traces": "probe sentences, in all traces",
+    "by_place": "by place in the prompt's list",
     "joint": "mentions, controlled",
     "short_memory": "mentions, with short memory",
 }

@@ -1,7 +1,9 @@
 """What windows hold, from the traces alone: known before any activation is paid for."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +27,7 @@ class Outline(NamedTuple):
     mentions: list[Mention]
 
     @classmethod
-    def of(cls, trace: Trace, naming: Naming) -> "Outline":
-        cut_off = trace.truncated and trace.thinking_end == len(trace.tokens)
+    def of(cls, trace: Trace, naming: Naming, cut_off: bool) -> "Outline":
         mentions = find_mentions(trace, naming)
         return cls(trace.puzzle, trace.prompt_length, trace.thinking_end, cut_off, mentions)
 
@@ -76,6 +77,21 @@ def cover(traces: Sequence[Outline], sampling: Sampling, concepts: Sequence[Conc
             in_all[column] += _tokens_before(trace.thinking_end, windows)
     puzzles = np.array([trace.puzzle for trace in traces], np.int64)
     return Coverage(puzzles, spans, thinking, in_prompt / np.where(in_all, in_all, np.nan))
+
+
+def order_agreement(traces: Iterable[Outline], concepts: Collection[str]) -> float:
+    """Return how far the prompts agree on the order in which they first name these concepts.
+
+    It is Kendall's tau between two prompts: 1 for one order, and 0 for balanced or random orders.
+    """
+    earlier: Counter[tuple[str, str]] = Counter()
+    for trace in traces:
+        named = (one.concept for one in trace.mentions if one.end <= trace.prompt_length)
+        earlier.update(combinations([name for name in dict.fromkeys(named) if name in concepts], 2))
+    votes = [(earlier[a, b], earlier[b, a]) for a, b in combinations(concepts, 2)]
+    agreeing = sum((one - other) ** 2 - (one + other) for one, other in votes)
+    compared = sum((one + other) * (one + other - 1) for one, other in votes)
+    return agreeing / compared if compared else np.nan
 
 
 def _tokens_before(limit: int, windows: Sequence[range]) -> int:

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from frr.base import Concept, digest
-from frr.engines.interface import Capture, Engine, Floats
+from frr.engines.interface import Capture, Engine, Floats, Pool
 from frr.errors import InputError
 from frr.progress import Progress
 from frr.representations.sampling import Clock, Counts, Sampling, View, ViewName
-from frr.storage.extents import filling
+from frr.storage.extents import Scratch, filling
 from frr.storage.files import Provenance
 from frr.storage.hdf5 import (
     CHECKSUMS,
@@ -27,6 +27,7 @@ from frr.storage.hdf5 import (
 )
 from frr.storage.journal import Journal
 from frr.tasks.namings import Naming
+from frr.traces.corrections import SINKS, first_delimiter
 from frr.traces.mentions import find_mentions
 from frr.traces.records import Trace
 
@@ -46,6 +47,18 @@ def write_dump(
     identity: Any,
 ) -> None:
     """`engine` is called only for traces that no attempt with this `identity` has captured."""
+    plan = plan_dump(traces, naming, concepts, sampling, width)
+    write_captures(path, provenance, *plan, engine, journal, identity)
+
+
+def plan_dump(
+    traces: Sequence[Trace],
+    naming: Naming,
+    concepts: Sequence[Concept],
+    sampling: Sampling,
+    width: int,
+) -> tuple["DumpContents", dict[int, Capture]]:
+    """Return what the dump will hold, and a request for each trace that has a span."""
     views = sampling.views()
     counts = {
         name: np.zeros((len(traces), len(view.timestamps), len(concepts)), np.int32)
@@ -60,8 +73,44 @@ def write_dump(
             pools.append(pool)
         if any(pool.spans for pool in pools):
             requests[row] = Capture(tokens=trace.tokens, pools=tuple(pools))
-    contents = DumpContents(traces, clocks, concepts, views, counts, width)
-    write_captures(path, provenance, contents, requests, engine, journal, identity)
+    return DumpContents(traces, clocks, concepts, views, counts, width), requests
+
+
+def _journal_key(identity: Any, trace: Trace, request: Capture) -> str:
+    """Sums that may hold a sink, from before sinks were left out, have another key."""
+    delimiter = first_delimiter(trace.pieces)
+    starts = (start for pool in request.pools for start, _, _ in pool.spans)
+    return digest(identity, request.key, *([SINKS.key] if delimiter in starts else []))
+
+
+class DumpAhead:
+    """Captures that another job makes for a dump, whose own job then finds them in its journal."""
+
+    def __init__(
+        self,
+        path: Path,
+        journal: Journal,
+        identity: Any,
+        plan: tuple["DumpContents", Mapping[int, Capture]],
+    ) -> None:
+        contents, requests = plan
+        self._scratch = Scratch(path, journal)
+        self._wanted: dict[tuple[int, int], tuple[str, Capture]] = {}
+        keys = {row: _journal_key(identity, contents.traces[row], r) for row, r in requests.items()}
+        captured = journal.find(keys.values())
+        for row, key in keys.items():
+            if key not in captured:
+                trace = contents.traces[row]
+                self._wanted[trace.puzzle, trace.sample] = key, requests[row]
+
+    def pools_of(self, trace: Trace) -> Sequence[Pool]:
+        """Return the pools that the dump still lacks of this trace."""
+        wanted = self._wanted.get((trace.puzzle, trace.sample))
+        return wanted[1].pools if wanted else ()
+
+    def store(self, trace: Trace, pooled: Sequence[Floats]) -> None:
+        parts = [sums.astype("<f4", copy=False).tobytes() for sums in pooled]
+        self._scratch.append(self._wanted[trace.puzzle, trace.sample][0], parts)
 
 
 class DumpContents(NamedTuple):
@@ -93,7 +142,7 @@ def write_captures(
         for index, pooled in engine().capture([requests[row] for row in rows]):
             yield rows[index], pooled
 
-    keys = {row: digest(identity, request.key) for row, request in requests.items()}
+    keys = {row: _journal_key(identity, contents.traces[row], r) for row, r in requests.items()}
     write_views(path, provenance, contents, keys, capture, journal)
 
 

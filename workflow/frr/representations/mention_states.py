@@ -40,7 +40,10 @@ def plan_mention_states(
 ) -> tuple[DumpContents, dict[int, Capture]]:
     """A state is the mean over a mention's span, as in a dump. The layers are `sampling`'s."""
     names = [concept.name for concept in concepts]
-    found = [[one for one in find_mentions(t, naming) if one.concept in names] for t in traces]
+    found = [
+        [one for one in find_mentions(trace, naming) if one.concept in names and one.start > 0]
+        for trace in traces
+    ]
     most = max(map(len, found), default=0)
     counts = np.zeros((len(traces), most, len(names)), np.int32)
     requests, places = {}, []
@@ -48,10 +51,10 @@ def plan_mention_states(
         spans = []
         for number, mention in enumerate(mentions):
             counts[row, number, names.index(mention.concept)] = 1
-            spans.append((max(mention.start - sampling.preceding_token, 0), mention.end, number))
+            spans.append((sampling.span_start(mention.start), mention.end, number))
             places.append((mention.start, mention.end, trace.prompt_length, trace.thinking_end))
         if spans:
-            pool = Pool(sampling.layers, len(spans), tuple(spans))
+            pool = Pool(sampling.layers, len(spans), tuple(spans), skip_sinks=True)
             requests[row] = Capture(tokens=trace.tokens, pools=(pool,))
     contents = DumpContents(
         traces,

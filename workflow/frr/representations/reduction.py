@@ -1,8 +1,9 @@
 """Eq. 1-3: pooling spans over traces, centring, and the mean across namings."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from frr.representations.dump import CONCEPTS, DumpView
 from frr.representations.sampling import Counts, ViewName
 from frr.storage.files import Provenance
 from frr.storage.hdf5 import CHECKSUMS, CheckedArray, checksums_of, create_hdf5, open_hdf5
+
+FOLDS = 4
+"""Alignment compares different folds of the puzzles. A puzzle's fold is its number modulo this."""
 
 
 def columns_of(concepts: Sequence[Concept], kind: Kind) -> list[int]:
@@ -108,11 +112,31 @@ def pool_traces(
     )
 
 
+def fold_name(view: ViewName, fold: int) -> ViewName:
+    """Return the name under which a view's means over one fold of the puzzles are stored."""
+    return f"{view}_fold_{fold}"
+
+
+def pool_folds(view: DumpView) -> Iterator[tuple[ViewName, Representations]]:
+    """Yield Eq. 1 over each fold of the puzzles, and then over all. Each trace is read once."""
+    traces = [(trace.puzzle, trace.sample) for trace in view.traces()]
+    totals: dict[str, Any] = dict.fromkeys(("means", "counts", "traces", "concept_traces"), 0)
+    for fold in range(FOLDS):
+        part = pool_traces(view, {one for one in traces if one[0] % FOLDS == fold})
+        yield fold_name(view.name, fold), part
+        sums = np.nan_to_num(part.means) * part.counts[..., None]
+        for name in totals:
+            totals[name] += sums if name == "means" else getattr(part, name)
+    totals["means"] /= np.where(totals["counts"], totals["counts"], np.nan)[..., None]
+    totals["means"] = totals["means"].astype(np.float32)
+    yield view.name, replace(part, **totals, puzzles=tuple(puzzle for puzzle, _ in traces))
+
+
 def write_representations(
-    path: Path, provenance: Provenance, views: Mapping[ViewName, Representations]
+    path: Path, provenance: Provenance, views: Iterable[tuple[ViewName, Representations]]
 ) -> None:
     with create_hdf5(path, "representations", provenance) as file:
-        for name, view in views.items():
+        for name, view in views:
             fields = vars(view).copy()
             file.attrs["concepts"] = CONCEPTS.dump_json(fields.pop("concepts")).decode()
             fields["means" + CHECKSUMS] = checksums_of(np.ascontiguousarray(view.means))

@@ -112,7 +112,9 @@ def _run(stage: Stage, options: Mapping[str, Any]) -> None:
     if options["stage_version"] != identity[1]:
         raise InputError("this job's environment has another frr than Snakemake's")
     tracked = {name: options[name] for name in stage.tracked}
-    fingerprint_now = partial(fingerprint, identity, tracked, inputs, read_stored, stage.correction)
+    fingerprint_now = partial(
+        fingerprint, identity, tracked, inputs, read_stored, stage.corrections
+    )
     made_from = fingerprint_now()
 
     kinds = {name: p.annotation for name, p in inspect.signature(stage.run).parameters.items()}

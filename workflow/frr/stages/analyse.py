@@ -13,6 +13,7 @@ from frr.analysis.activations import (
 )
 from frr.analysis.reading import Reading
 from frr.errors import InputError
+from frr.models.engine_choice import engine_of
 from frr.storage.files import Provenance
 from frr.storage.tables import write_table
 from frr.study.catalogue import Catalogue
@@ -43,6 +44,7 @@ def analyse(
     scores: list[Path],
     out: list[Path],
 ) -> None:
+    engine_of(activations)
     record = catalogue.analyses[analysis]
     reading = record.settings.model_validate_json(settings)
     files = by_naming(reading.namings, activations)

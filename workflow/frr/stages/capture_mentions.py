@@ -14,6 +14,7 @@ from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.study.stage import Stage, reader_journal_of
 from frr.study.study import Study, shard_range
+from frr.traces.corrections import SINKS
 
 
 class MentionsJob(DumpJob):
@@ -59,6 +60,7 @@ def capture_mentions(
 STAGE = Stage(
     capture_mentions,
     version=1,
+    corrections=(SINKS,),
     tracked={"settings": MentionsJob.of_shard},
     untracked={"hardware": Study.hardware, "journal": reader_journal_of("capture_mentions")},
 )

@@ -1,70 +1,107 @@
 """Giving a verdict on each of the paper's criteria, for each reading."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
 from frr.analysis.alignment import Row
-from frr.analysis.criteria import (
-    LACKS_DATA,
-    NOT_OWN_TRACES,
-    judge_interventions,
-    judge_rise,
-    screen_rise,
-    verdict_row,
-)
+from frr.analysis.criteria import LACKS_DATA, verdict_row
 from frr.analysis.reading import Reading, VerdictSettings
+from frr.analysis.rise_verdicts import ADD_ACTIONS, ADD_REREADING, judge_rise
+from frr.analysis.scope import VerdictScope, scope_of_edits, scope_of_rise, scope_of_traces
+from frr.analysis.steering_verdict import NOT_OWN_TRACES, judge_interventions
 from frr.base import narrow
+from frr.representations.sampling import Origin
 from frr.storage.files import Provenance
 from frr.storage.tables import read_table, rows_where, write_table
 from frr.study.stage import Stage
 from frr.study.study import Study
 
+_LEADING_COLUMNS = ["layer", "criterion", "verdict", "effect", "low", "high", "reason", "rule"]
+_INTERVAL_COLUMNS = ["first_timestamp", "last_timestamp"]
+
 
 class CriteriaJob(VerdictSettings):
     readings: tuple[Reading, ...]
+    reread_in_balance: tuple[tuple[str, str], ...]
+    """The (author, family) of traces that were written under one order, and reread under others."""
+    edit_windows: dict[str, tuple[int, int]]
+    """By experiment."""
+    origin: Origin
 
     @classmethod
     def of(cls, study: Study) -> Self:
-        readings = tuple(study.reading(*one) for one in study.config.readings())
-        return narrow(cls, study.config.verdicts, readings=readings)
+        config = study.config
+        return narrow(
+            cls,
+            config.verdicts,
+            readings=[study.reading(*one) for one in config.readings()],
+            reread_in_balance=[
+                one for one in config.writings() if study.is_reread_in_balance(*one)
+            ],
+            edit_windows={name: one.window for name, one in config.experiments.items()},
+            origin=config.representations.origin,
+        )
 
 
 def criteria(provenance: Provenance, settings: CriteriaJob, tables: list[Path], out: Path) -> None:
     every = {path.stem: read_table(path) for path in tables}
-    rows = []
+    accuracy, rows = every.pop("accuracy"), []
     for reading in settings.readings:
         model, author, family = reading.model, reading.traces_of, reading.family
-        layer = reading.layers[0]
         where = {"model": [model], "traces_of": [author], "family": [family]}
         own = {name: rows_where(table, **where) for name, table in every.items()}
-        actions = {n: rows_where(table, kind=["action"], layer=[layer]) for n, table in own.items()}
-        notes = own["windows"].iloc[0].fillna("")
-        causes = {"C1": notes["shortfall"], "C2": notes["shortfall"] or notes["clean_shortfall"]}
-        for name, cause in causes.items():
-            why = f"{cause}. {notes['advice']}".strip() if cause else ""
-            verdict = _judge_alignment(name, actions, settings.smallest_rise, why)
-            rows.append(reading.labels() | {"layer": layer} | verdict)
-        if model == author:
-            verdict = judge_interventions(
-                own.get("contrasts", pd.DataFrame()), settings.smallest_gain
-            )
+        scope = scope_of_traces(
+            own["windows"], rows_where(accuracy, model=[author], family=[family])
+        )
+        verdicts = [
+            *_rises(settings, reading, own, scope),
+            _steering(settings, reading, own, scope),
+        ]
+        rows += [reading.labels() | verdict for verdict in verdicts]
+    table = pd.DataFrame(rows)
+    columns = [*settings.readings[0].labels(), *_LEADING_COLUMNS, *_INTERVAL_COLUMNS]
+    table = table.reindex(columns=[*columns, *VerdictScope().columns()])
+    write_table(
+        out, table.astype(dict.fromkeys(["layer", *_INTERVAL_COLUMNS], "Int64")), provenance
+    )
+
+
+def _rises(
+    settings: CriteriaJob, reading: Reading, tables: Mapping[str, pd.DataFrame], scope: VerdictScope
+) -> Iterator[Row]:
+    scope = scope_of_rise(scope, tables["windows"], reading.layers)
+    if "rise_tests" in tables and (reading.traces_of, reading.family) in settings.reread_in_balance:
+        scope = scope._replace(one_order=True, reread_in_balance=True)
+    notes = tables["windows"].iloc[0].fillna("")
+    causes = {"C1": notes["shortfall"], "C2": notes["shortfall"] or notes["clean_shortfall"]}
+    rises, levels = (
+        rows_where(tables.get(name, pd.DataFrame()), kind=["action"])
+        for name in ("rise_tests", "rereading")
+    )
+    for name, cause in causes.items():
+        why = f"{cause}. {notes['advice']}".strip() if cause else ""
+        if len(rises):
+            verdict = judge_rise(name, rises, levels, settings.smallest_rise, scope, why)
         else:
-            verdict = verdict_row("C3", LACKS_DATA, NOT_OWN_TRACES)
-        rows.append(reading.labels() | verdict)
-    write_table(out, pd.DataFrame(rows).astype({"layer": "Int64"}), provenance)
+            why = (why or ADD_ACTIONS) if "rise_tests" in tables else ADD_REREADING
+            verdict = {"layer": reading.layers[0], **verdict_row(name, LACKS_DATA, why)}
+        yield verdict | scope.columns()
 
 
-def _judge_alignment(
-    name: str, actions: Mapping[str, pd.DataFrame], smallest: float, why: str
+def _steering(
+    settings: CriteriaJob, reading: Reading, tables: Mapping[str, pd.DataFrame], scope: VerdictScope
 ) -> Row:
-    if len(rises := actions.get("rise_tests", pd.DataFrame())):
-        return judge_rise(name, rises, smallest, why)
-    if actions["rise_of_means"].empty:  # The family has fewer than two actions.
-        return verdict_row(name, LACKS_DATA, why)
-    return screen_rise(name, actions["rise_of_means"], actions["alignment_change"], smallest, why)
+    if reading.model != reading.traces_of:
+        return verdict_row("C3", LACKS_DATA, NOT_OWN_TRACES) | scope.columns()
+    contrasts = tables.get("contrasts", pd.DataFrame())
+    if len(decoded := rows_where(contrasts, probe=["positive", "negative"], outcome=["accuracy"])):
+        edited = sorted({settings.edit_windows[name] for name in decoded["experiment"]})
+        layers = sorted(set(decoded["layer"]))
+        scope = scope_of_edits(scope, tables["windows"], layers, edited, settings.origin)
+    return judge_interventions(contrasts, settings.smallest_gain, scope) | scope.columns()
 
 
-STAGE = Stage(criteria, version=3, tracked={"settings": CriteriaJob.of})
+STAGE = Stage(criteria, version=4, tracked={"settings": CriteriaJob.of})

@@ -16,7 +16,7 @@ from frr.storage.journal import Journal
 from frr.study.stage import Stage, reader_journal_of
 from frr.study.study import Study
 from frr.tasks.verdicts import Task, read_prompts
-from frr.traces.corrections import MENTIONS
+from frr.traces.corrections import MENTIONS, SINKS
 from frr.traces.records import Trace
 
 
@@ -79,7 +79,7 @@ def selected_traces(
 STAGE = Stage(
     dump,
     version=1,
-    correction=MENTIONS,
+    corrections=(MENTIONS, SINKS),
     tracked={"settings": DumpJob.of},
     untracked={"hardware": Study.hardware, "journal": reader_journal_of("dump")},
 )

@@ -22,7 +22,7 @@ from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_bounds
 from frr.tasks.kinds import built_in
 from frr.tasks.namings import Naming
-from frr.tasks.rewriting import rewrite
+from frr.tasks.rewriting import rewrite, without_own_uses
 from frr.tasks.verdicts import Task
 from frr.traces.corrections import READING, read_differently
 from frr.traces.imported import Layout, read_trace_records, traces_of
@@ -43,7 +43,7 @@ class ImportJob(Record):
     @classmethod
     def of(cls, study: Study, author: str, family: str, naming: str, shard: str) -> Self:
         imported, rewritten = study.config.imports[author], study.rewritten(author)
-        has_own_turn = imported.separate_traces and naming in rewritten
+        has_own_turn = imported.separate_traces is not False and naming in rewritten
         turn = rewritten.index(naming) + 1 if has_own_turn else 0
         return cls(
             location=imported.location(study.written_in(author, naming)),
@@ -80,9 +80,10 @@ def _shard(
         journal, key, TextTrace, lambda: _read(file, settings, source), (start, end)
     )
     if end > count:
+        why = " Each rewritten naming takes traces of its own, unless `separate_traces` is false."
         raise InputError(
             f"{settings.location} has {count} traces, and naming {task.naming.name} needs "
-            f"{end}. Lower families.{task.family}.puzzles."
+            f"{end}.{why if settings.skipped else ''} Lower families.{task.family}.puzzles."
         )
     numbered = enumerate(own, settings.puzzles[0])
     traces = [trace.model_copy(update={"puzzle": number}) for number, trace in numbered]
@@ -116,7 +117,10 @@ def _read(file: Path, settings: ImportJob, task: Task) -> list[TextTrace]:
 
 
 def _rewritten(trace: TextTrace, source: Naming, target: Naming) -> TextTrace:
-    prompt, response = (rewrite(text, source, target) for text in (trace.prompt, trace.response))
+    prompt, response = (
+        rewrite(without_own_uses(text, source, target), source, target)
+        for text in (trace.prompt, trace.response)
+    )
     before, after = (
         sum(1 for text in texts for _ in naming.find(text))
         for naming, texts in (
@@ -142,7 +146,9 @@ def _why_superseded(result: Path, inputs: Inputs) -> str | None:
         return now != read_traces(result)[1]
 
     if read_differently(result, inputs, differs):
-        return f"{result} holds a trace that frr 0.1.0 misread or miswrote (docs/traces.md)"
+        return (
+            f"{result} holds a trace that an earlier release misread or miswrote (docs/traces.md)"
+        )
     return None
 
 

@@ -184,7 +184,7 @@ def _continuation(trial: Trial, result: Generation | None, codec: Codec) -> Cont
 STAGE = Stage(
     intervene,
     version=1,
-    correction=MENTIONS,
+    corrections=(MENTIONS,),
     tracked={"settings": InterveneJob.of},
     untracked={
         # The vectors' fingerprint holds it.

@@ -2,15 +2,21 @@
 
 from pathlib import Path
 
+from frr.models.engine_choice import engine_of
 from frr.representations.dump import read_view
-from frr.representations.reduction import pool_traces, write_representations
+from frr.representations.reduction import pool_folds, write_representations
 from frr.storage.files import Provenance
 from frr.study.stage import Stage
 
 
 def reduce(provenance: Provenance, dumps: list[Path], out: Path) -> None:
-    depth, time = pool_traces(read_view(dumps, "depth")), pool_traces(read_view(dumps, "time"))
-    write_representations(out, provenance, {"depth": depth, "time": time})
+    views = (one for name in ("depth", "time") for one in pool_folds(read_view(dumps, name)))
+    write_representations(out, {**provenance, **engine_of(dumps)}, views)
 
 
-STAGE = Stage(reduce, version=1)
+STAGE = Stage(
+    reduce,
+    version=2,
+    why_this_version="has no means by fold of the puzzles, which alignment now compares. It is "
+    "made again from the dumps. A dump that was deleted is captured again.",
+)

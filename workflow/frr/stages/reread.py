@@ -4,38 +4,75 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from frr.base import narrow
+from frr.base import Record, narrow
 from frr.errors import InputError
+from frr.models.reader import Reader
 from frr.models.settings import Hardware
-from frr.representations.rereading import Rereader, RereadingDesign
+from frr.representations.dump import DumpAhead, plan_dump
+from frr.representations.rereader import Rereader
+from frr.representations.rereading import RereadingDesign
+from frr.stages import dump
 from frr.stages.dump import DumpJob, reading_runner, selected_traces
+from frr.stages.prompts import PromptsJob, word_puzzles
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
+from frr.study.layout import fill
 from frr.study.stage import Stage, reader_journal_of
 from frr.study.study import Study, shard_range
-from frr.traces.corrections import MENTIONS
 
 
 class RereadJob(DumpJob):
     design: RereadingDesign
     end: int
     """Puzzles from this one on are left out."""
+    balanced_prompts: PromptsJob | None
+    """Where the traces were written under one order, the prompts that take the place of theirs."""
 
     @classmethod
-    def of_shard(cls, study: Study, model: str, author: str, family: str, shard: str) -> Self:
+    def of_shard(
+        cls, study: Study, model: str, author: str, family: str, naming: str, shard: str
+    ) -> Self:
         if study.config.rereading is None:
-            raise InputError("the study reads no trace again: add `rereading: {}` to its file")
+            raise InputError(
+                "the study reads no trace again: remove `rereading: null` from its file"
+            )
+        balanced = None
+        if study.is_reread_in_balance(author, family):
+            balanced = PromptsJob.of(study, family, naming).model_copy(update={"order": "balanced"})
         return narrow(
             cls,
             DumpJob.of(study, model, author, family),
             design=narrow(RereadingDesign, study.config.rereading),
             end=min(study.reread_puzzles(family).stop, shard_range(shard).stop),
+            balanced_prompts=balanced,
+        )
+
+
+class RereadFiles(Record):
+    """Files beside the job's inputs and outputs. As with a journal, a change reruns nothing."""
+
+    kind: str
+    puzzles: Path
+    dump: Path
+    dump_journal: Path
+
+    @classmethod
+    def of(
+        cls, study: Study, model: str, author: str, family: str, naming: str, shard: str
+    ) -> Self:
+        where = {"model": model, "author": author, "family": family, "naming": naming}
+        return cls(
+            kind=study.config.families[family].kind,
+            puzzles=Path(fill(study.layout.puzzles, family=family)),
+            dump=Path(fill(study.layout.dump, **where, shard=shard)),
+            dump_journal=Path(str(reader_journal_of("dump")(study, **where))),
         )
 
 
 def reread(
     provenance: Provenance,
     settings: RereadJob,
+    related: RereadFiles,
     hardware: Hardware,
     model: Path,
     prompts: Path,
@@ -46,22 +83,47 @@ def reread(
 ) -> None:
     runner, sampling = reading_runner(provenance, settings, hardware, model), settings.sampling
     task, selected = selected_traces(settings, runner.model, prompts, traces, scores)
-    rereader = Rereader(settings.design, sampling, task.naming, task.concepts, runner.codec.encode)
+    selected, ahead = [trace for trace in selected if trace.puzzle < settings.end], None
+    if settings.balanced_prompts:
+        _, balanced = word_puzzles(settings.balanced_prompts, related.kind, related.puzzles)
+        reader = Reader(runner.model, settings.prompt_format, sampling.max_tokens)
+        selected = [reader.after_prompt(trace, balanced[trace.puzzle].text) for trace in selected]
+    else:
+        ahead = DumpAhead(
+            related.dump,
+            Journal(related.dump_journal),
+            runner.identity | {"stage_version": dump.STAGE.version},
+            plan_dump(selected, task.naming, task.concepts, sampling, runner.model.width),
+        )
+    rereader = Rereader(
+        settings.design,
+        sampling,
+        task.naming,
+        task.concepts,
+        runner.codec.encode,
+        runner.model.context,
+    )
     rereader.write(
         out,
         runner.provenance,
-        [trace for trace in selected if trace.puzzle < settings.end],
+        selected,
         runner.model.width,
-        partial(runner.engine, sampling.max_tokens + rereader.longest_addition, hooks=True),
+        partial(runner.engine, rereader.longest_request, hooks=True),
         Journal(journal),
         runner.identity,
+        ahead,
     )
 
 
 STAGE = Stage(
     reread,
-    version=1,
-    correction=MENTIONS,
+    version=2,
+    why_this_version="has no placebo and no reading before the thinking, which the verdicts need. "
+    "The model reads these traces again, and writes none.",
     tracked={"settings": RereadJob.of_shard},
-    untracked={"hardware": Study.hardware, "journal": reader_journal_of("reread")},
+    untracked={
+        "related": RereadFiles.of,
+        "hardware": Study.hardware,
+        "journal": reader_journal_of("reread"),
+    },
 )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from frr.interventions.trials import TrialOutcome, TrialResult
+from frr.models.engine_choice import engine_of
 from frr.storage.files import Provenance
 from frr.storage.records import read_header, read_records, write_records
 from frr.study.stage import Stage
@@ -28,7 +29,7 @@ def score_trials(
             )
         )
     about = {**read_header(trials, "interventions")["about"], "naming": task.naming.name}
-    write_records(out, "outcomes", provenance, outcomes, about)
+    write_records(out, "outcomes", {**provenance, **engine_of([trials])}, outcomes, about)
 
 
 STAGE = Stage(score_trials, version=3)

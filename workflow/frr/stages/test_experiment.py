@@ -11,6 +11,7 @@ from frr.analysis.reading import StatisticsSettings
 from frr.base import Record, narrow
 from frr.interventions.experiments import Design, Measure
 from frr.interventions.trials import TrialOutcome
+from frr.models.engine_choice import engine_of
 from frr.representations.reduction import read_representations
 from frr.storage.files import Provenance
 from frr.storage.records import read_header, read_records
@@ -55,6 +56,7 @@ def test_experiment(
     vectors: list[Path],
     out: list[Path],
 ) -> None:
+    engine_of(outcomes)
     trials = _read_trials(outcomes, settings.experiment)
     trials = trials.merge(_vector_traces(settings, vectors), on="naming", how="left")
     permutations = 20 * (settings.statistics.permutations + 1) - 1
@@ -108,4 +110,4 @@ def _vector_traces(settings: ExperimentJob, vectors: list[Path]) -> pd.DataFrame
     return pd.DataFrame(rows)
 
 
-STAGE = Stage(test_experiment, version=2, tracked={"settings": ExperimentJob.of})
+STAGE = Stage(test_experiment, version=3, tracked={"settings": ExperimentJob.of})

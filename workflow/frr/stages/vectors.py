@@ -6,6 +6,7 @@ from typing import Self
 
 from frr.base import KINDS, narrow
 from frr.errors import InputError
+from frr.models.engine_choice import engine_of
 from frr.representations.dump import read_view
 from frr.representations.reduction import pool_traces, write_representations
 from frr.storage.files import Provenance
@@ -33,6 +34,7 @@ class VectorsJob(VectorSettings):
 def vectors(
     provenance: Provenance, settings: VectorsJob, dumps: list[Path], scores: list[Path], out: Path
 ) -> None:
+    engine_of(dumps)
     view, correct = read_view(dumps, "depth"), correct_traces(scores)
     # Every puzzle's first sample comes before any puzzle's second.
     dumped = sorted(((one.puzzle, one.sample) for one in view.traces()), key=lambda one: one[::-1])
@@ -54,7 +56,7 @@ def vectors(
         log.info(
             "at %d, %d of %d traces mention %s", timestamp, fewest, len(pooled.puzzles), concept
         )
-    write_representations(out, provenance, {"depth": pooled})
+    write_representations(out, provenance, [("depth", pooled)])
 
 
 STAGE = Stage(vectors, version=1, tracked={"settings": VectorsJob.of})

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from frr.analysis.alignment import Row
-from frr.base import Concept, narrow
+from frr.base import Concept, is_obfuscated, narrow
 from frr.models.fetching import read_model
 from frr.models.reader import Reader
 from frr.models.registry import PromptFormat
-from frr.representations.coverage import Outline, cover
+from frr.representations.coverage import Outline, cover, order_agreement
 from frr.representations.sampling import Sampling
 from frr.stages.dump import DumpJob
 from frr.storage.files import Provenance
@@ -23,6 +23,7 @@ from frr.study.stage import Stage
 from frr.study.study import Study
 from frr.study.window_advice import Adviser, WindowSettings
 from frr.tasks.verdicts import read_prompts
+from frr.traces.records import TextTrace, Trace, thinking_of
 
 log = logging.getLogger("frr")
 
@@ -65,11 +66,19 @@ def windows(
     for naming, prompts_file in zip(namings, prompts, strict=True):
         task, by_puzzle = read_prompts(prompts_file)
         outlines[naming] = [
-            Outline.of(trace, task.naming)
+            Outline.of(read, task.naming, _is_cut_off(stored, read, sampling.max_tokens))
             for shard in shards[naming]
-            for trace in reader.read_selected(shard, scored[naming], settings.select, by_puzzle)
+            for stored, read in reader.stored_and_read(
+                shard, scored[naming], settings.select, by_puzzle
+            )
         ]
-    adviser = Adviser(settings, outlines, [one for one in task.concepts if one.kind == "action"])
+    actions = [one for one in task.concepts if one.kind == "action"]
+    adviser = Adviser(settings, outlines, actions)
+    obfuscated = (trace for name in filter(is_obfuscated, namings) for trace in outlines[name])
+    facts = {
+        "order_agreement": order_agreement(obfuscated, [action.name for action in actions]),
+        "guessing_accuracy": np.mean([task.guessing(one.problem) for one in by_puzzle] or [0]),
+    }
     notes = {
         "shortfall": adviser.shortfall(sampling),
         "clean_shortfall": adviser.clean_shortfall(sampling),
@@ -77,11 +86,17 @@ def windows(
     }
     log.info("%s", "\n".join(filter(None, notes.values())))
     rows = [
-        settings.reading.labels(naming) | {"naming": naming} | row | notes
+        settings.reading.labels(naming) | {"naming": naming} | row | facts | notes
         for naming, each in outlines.items()
         for row in _rows(each, sampling, task.concepts)
     ]
     write_table(out, pd.DataFrame(rows), provenance)
+
+
+def _is_cut_off(stored: Trace | TextTrace, read: Trace, limit: int) -> bool:
+    """Whether a token limit ended the thinking: its author's limit, or that of its reader."""
+    unfinished = stored.truncated and thinking_of(stored) == stored.response
+    return unfinished or (read is not stored and len(read.tokens) >= limit)
 
 
 def _rows(
@@ -107,8 +122,9 @@ def _rows(
             "still_thinking": coverage.thinking[:, time].sum(),
             "prompt_share": coverage.prompt_share[time],
             "origin": sampling.origin,
+            "unit": sampling.unit,
             **lengths,
         }
 
 
-STAGE = Stage(windows, version=2, tracked={"settings": WindowsJob.of})
+STAGE = Stage(windows, version=3, tracked={"settings": WindowsJob.of})

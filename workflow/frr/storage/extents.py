@@ -3,10 +3,11 @@
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from frr.storage.files import atomic, scratch_files
+from frr.storage.files import atomic, new_scratch_file, scratch_files
 from frr.storage.journal import Journal
 
 Part = bytes | memoryview
@@ -77,6 +78,19 @@ class Extents:
                 if _checksum(parts) == note["crc"]:
                     return parts
         return None
+
+
+class Scratch:
+    """Results for an output that a later job will write. That job clears them when it ends."""
+
+    def __init__(self, output: Path, journal: Journal) -> None:
+        self._output, self._journal, self._path = output, journal, new_scratch_file(output)
+
+    def append(self, key: str, parts: Sequence[Part]) -> None:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with self._path.open("ab") as file:
+            offsets = list(accumulate(map(len, parts[:-1]), initial=file.tell()))
+            Extents(self._output, file, self._journal).write(key, offsets, parts)
 
 
 def _checksum(parts: Sequence[Part]) -> list[int]:

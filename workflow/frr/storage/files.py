@@ -24,8 +24,8 @@ FORMAT_VERSIONS = {
     "traces": 1,
     "archived_traces": 1,
     "scores": 1,
-    "dump": 1,
-    "representations": 1,
+    "dump": 2,
+    "representations": 2,
     "interventions": 1,
     "outcomes": 1,
     "table": 1,
@@ -43,7 +43,7 @@ def atomic(path: Path, keep_unfinished: bool = False) -> Iterator[Path]:
     The first writer to finish clears the others' scratch files, and they then yield to it.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
+    scratch = new_scratch_file(path)
     try:
         yield scratch
         with scratch.open("rb") as written:
@@ -57,6 +57,10 @@ def atomic(path: Path, keep_unfinished: bool = False) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     for other in scratch_files(path):
         other.unlink(missing_ok=True)
+
+
+def new_scratch_file(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
 
 
 def scratch_files(path: Path) -> list[Path]:

@@ -51,7 +51,7 @@ def fingerprint(
     values: Mapping[str, str],
     inputs: Inputs,
     read: Callable[[Path], Stored],
-    correction: Correction | None = None,
+    corrections: Sequence[Correction] = (),
 ) -> Fingerprint:
     """A job's, from its stage's name and version, its tracked arguments and its named inputs."""
     files = [(path.name, hash_file(path)) for path in inputs.get(USER_FILES, [])]
@@ -60,8 +60,7 @@ def fingerprint(
     contents = [one.content for one in results]
     if not all(contents):
         return Fingerprint(settings, None)
-    if correction and correction.applies(inputs):
-        contents.append(correction.key)
+    contents += [correction.key for correction in corrections if correction.applies(inputs)]
     return Fingerprint(settings, digest(settings, contents))
 
 

@@ -56,15 +56,15 @@ def work_of(study: Study, rule: str, job: Wildcards, lengths: Lengths) -> list[W
 
 
 def _rereading(study: Study, job: Wildcards, lengths: Lengths) -> Work:
-    """Two passes over each trace at the most, and its short readings and sentences."""
+    """A pass over each trace and one over its placebo, with the short readings and sentences."""
     design = study.config.rereading
     assert design is not None
     traces = _traces_among(study, job, study.reread_puzzles(job["family"]))
-    cells = len(study.config.cell(job["author"], job["family"]).timestamps) * _CONCEPTS_OF_A_KIND
-    added = (
-        cells * len(design.kinds) * (design.memory + 2 * len(design.sentences) * _SENTENCE_TOKENS)
-    )
-    return Work("capture", traces, 0, traces * (2 * lengths.total + added))
+    times = 1 + len(study.config.cell(job["author"], job["family"]).timestamps)
+    cells = times * _CONCEPTS_OF_A_KIND * len(design.kinds or ["action"])
+    texts = 1 + ("placebo" in design.controls)
+    added = cells * (design.memory + texts * len(design.sentences) * _SENTENCE_TOKENS)
+    return Work("capture", traces, 0, traces * (texts * lengths.total + added))
 
 
 def _trials(study: Study, job: Wildcards, lengths: Lengths) -> Iterator[Work]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from frr.models.engine_choice import earlier_choices, fallback_warning
+from frr.errors import InputError
+from frr.models.engine_choice import MIXED_ENGINES, earlier_choices, fallback_warning
 from frr.study.study import Study
 
 
@@ -12,14 +13,16 @@ def engines_used(study: Study, model: str) -> list[str]:
     return list(dict.fromkeys(map(str, choices)))
 
 
-def engine_warnings(study: Study, jobs_run_here: bool = True) -> Iterator[str]:
-    """A line for each model that has mixed engines, or that `auto` gives the slow one."""
+def check_one_engine(study: Study) -> None:
+    """Refuse a study in which some model's stored results mix engines or number formats."""
     for model in (use.name for use in study.config.readers):
         if len(used := engines_used(study, model)) > 1:
-            yield (
-                f"{model}: its results mix {' and '.join(used)}, which round differently. Set "
-                "`engine.name` and `engine.dtype` to make them again with one."
-            )
+            raise InputError(f"{model}: its results mix {' and '.join(used)}. {MIXED_ENGINES}")
+
+
+def engine_warnings(study: Study, jobs_run_here: bool = True) -> Iterator[str]:
+    """A line for each model that `auto` gives the slow engine."""
+    for model in (use.name for use in study.config.readers):
         job, limit = (
             (study.model_job(model), study.hardware(model)),
             study.config.decoding.max_tokens,

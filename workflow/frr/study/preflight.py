@@ -6,9 +6,11 @@ from pathlib import Path
 from frr.base import KINDS, Concept
 from frr.errors import InputError
 from frr.representations.rereading import WORD
+from frr.study.engines import check_one_engine
 from frr.study.layout import fill
 from frr.study.study import Study
 from frr.study.targets import study_figures
+from frr.study.upgrade import check_stored_traces
 from frr.tasks.naming_files import make_naming
 from frr.tasks.prompts import check_unused, compile_template, read_template
 from frr.traces.behaviour import read_cues
@@ -16,6 +18,7 @@ from frr.traces.behaviour import read_cues
 
 def check_study(study: Study) -> None:
     _check_rule_names(study)
+    check_one_engine(study)
     try:
         read_cues(study.config.behaviour.cues)
     except InputError as error:
@@ -27,6 +30,7 @@ def check_study(study: Study) -> None:
             raise InputError(f"families.{name}: {error}") from error
         _check_measurable(study, name, concepts)
         _check_answers(study, name)
+    check_stored_traces(study)
 
 
 def family_warnings(study: Study) -> Iterator[str]:
@@ -48,11 +52,10 @@ def checked_concepts(study: Study, name: str) -> list[Concept]:
         worded = make_naming(given, shared.named)
         shared.check(worded, make_naming(clean, shared.named) if clean else None, template, puzzle)
         if design := study.config.rereading:
-            check_unused(
-                worded,
-                "\n".join([*design.sentences, design.filler]).replace(WORD, ""),
-                "`rereading`",
-            )
+            # A word in frr's own sentences is there at every reading, and so makes no rise.
+            own = design.model_dump(include={"sentences", "filler"}, exclude_defaults=True)
+            texts = [*own.get("sentences", ()), own.get("filler", "")]
+            check_unused(worded, "\n".join(texts).replace(WORD, ""), "`rereading`")
     return list(shared.task(name, worded).concepts)
 
 
@@ -62,7 +65,8 @@ def _check_measurable(study: Study, family: str, concepts: list[Concept]) -> Non
     analysed = any(reading[2] == family for reading in study.config.readings())
     if analysed and max(counts.values()) < 2:
         raise InputError(f"families.{family}: alignment needs two actions or two predicates")
-    for kind in study.config.rereading.kinds if study.config.rereading and analysed else ():
+    reread = study.config.rereading.kinds if study.config.rereading and analysed else None
+    for kind in reread or ():
         if counts[kind] < 2:
             raise InputError(
                 f"rereading.kinds: {family} has {counts[kind]} {kind}s, and two are needed"

@@ -1,7 +1,7 @@
 """What a stage is: a function that writes results, and how a study decides its arguments."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -32,8 +32,10 @@ class Stage:
     """Gives the name and version in a job's fingerprint, where they are not the stage's own."""
     superseded: Callable[[Path, Inputs], str | None] = lambda result, inputs: None
     """Says why a stored result is wrong, where only a look at the result can tell."""
-    correction: Correction | None = None
+    corrections: Sequence[Correction] = ()
     """The same where the inputs tell. It also reaches what was made from a deleted result."""
+    why_this_version: str = ""
+    """Tells a user why a result of an earlier version is made again, if that takes model work."""
 
     def identity(self, catalogue: Catalogue, arguments: Mapping[str, str]) -> tuple[str, int]:
         """The name and version that a job's results carry."""

@@ -20,6 +20,8 @@ from frr.study.layout import Layout, as_glob, fill, results_folder
 from frr.tasks.kinds import listed_namings
 from frr.tasks.naming_files import make_naming
 from frr.tasks.namings import Naming, with_roles_swapped
+from frr.tasks.order import OrderSetting
+from frr.tasks.prompts import read_template, uses_variable
 
 
 def shard_range(shard: str) -> range:
@@ -41,6 +43,7 @@ class Study:
         self.results = results or results_folder(config.study)
         self.layout = Layout(self.results)
         self.catalogue = Catalogue(config.plugins)
+        self._has_lists: dict[str, bool] = {}
 
     @cached_property
     def _listed_namings(self) -> dict[str, dict[str, Naming]]:
@@ -65,6 +68,24 @@ class Study:
         # A domain's own names may be words like "in", so they are hidden only if they are studied.
         studied = CLEAN in self.config.families[family].namings
         return self._listed_namings[family].get(CLEAN, CLEAN if studied else None)
+
+    def has_lists(self, family: str) -> bool:
+        """Whether frr writes a list of the concepts into the family's prompts."""
+        if family not in self._has_lists:
+            settings = self.config.families[family]
+            template = read_template(settings.template)
+            self._has_lists[family] = uses_variable(template, settings.listed_as())
+        return self._has_lists[family]
+
+    def list_order(self, family: str) -> OrderSetting:
+        """The order of the lists in the prompts that a model answers."""
+        wanted = self.config.families[family].order or "balanced"
+        return wanted if self.has_lists(family) else "fixed"
+
+    def is_reread_in_balance(self, author: str, family: str) -> bool:
+        """Whether the rereading puts prompts in a balanced order before traces of a fixed one."""
+        keeps_one_order = self.has_lists(family) and self.list_order(family) == "fixed"
+        return keeps_one_order and author not in self.config.imports
 
     def reread_puzzles(self, family: str) -> range:
         """The puzzles whose traces are read again."""

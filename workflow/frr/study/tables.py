@@ -87,6 +87,7 @@ _AFTER_ANALYSES = (
         "The paper's one-tailed t-test over namings, for gains from positive steering. It "
         "cannot see a harm, compares with no control, and takes namings that share "
         "puzzles as independent, so prefer the contrasts.",
+        applies=lambda study: study.config.paper,
     ),
     Table(
         "interchange",

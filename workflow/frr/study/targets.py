@@ -80,10 +80,10 @@ def runs_in_figure(study: Study, name: str, scope: Scope) -> list[tuple[str, str
 
 def verdict_tables(study: Study) -> list[str]:
     """The tables that the verdicts are read from."""
-    optional = [name for name in ("rise_tests", "contrasts") if name in study_tables(study)]
-    return paths(
-        study.layout.table, table=["windows", "rise_of_means", "alignment_change", *optional]
-    )
+    optional = [
+        name for name in ("rise_tests", "rereading", "contrasts") if name in study_tables(study)
+    ]
+    return paths(study.layout.table, table=["windows", "accuracy", *optional])
 
 
 def statistics_files(study: Study, table: str, runs: Iterable[tuple[str, str]]) -> list[str]:

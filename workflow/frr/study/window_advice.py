@@ -1,7 +1,7 @@
 """Why a study's windows could leave C1 and C2 without data, and which windows would not.
 
 Every action must have a span in enough puzzles of the fixed cohort at every timestamp, in enough
-obfuscated namings. The verdicts ask that only of the first timestamp and the last.
+obfuscated namings.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -101,7 +101,7 @@ class Adviser:
     def _window_faults(self, sampling: Sampling) -> Iterator[str]:
         timestamps, times = self.settings.timestamps_setting, sampling.timestamps
         if len(times) < 2:
-            yield f"a rise takes two timestamps: add one to `{timestamps}`"
+            yield f"a rise at mentions takes two timestamps: add one to `{timestamps}`"
         coverages = {n: cover(each, sampling, self.actions) for n, each in self._obfuscated.items()}
         spans = {n: one.puzzles_with_span(cohort_only=True) for n, one in coverages.items()}
         # The verdicts leave out sparse namings, if enough others remain.

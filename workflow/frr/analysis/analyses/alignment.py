@@ -1,16 +1,18 @@
 """Alignment across namings at every layer and timestamp, and the geometry behind it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pandas as pd
 
 from frr.analysis import alignment
 from frr.analysis.activations import MeanActivations
-from frr.analysis.alignment import Row
+from frr.analysis.alignment import Row, alignment_row
+from frr.analysis.cross_puzzle import gram_matrices
 from frr.analysis.reading import Reading
 from frr.analysis.record import Analysis, Tables
-from frr.base import CLEAN, derive_seed
+from frr.base import CLEAN, Kind, derive_seed
 from frr.progress import Progress
 
 
@@ -25,18 +27,7 @@ def _analyse(activations: MeanActivations[AlignmentSettings]) -> Tables:
     progress = Progress("layers", len(activations.layers))
     for layer in activations.layers:
         for kind in activations.kinds:
-            data = activations.centred(layer, kind)
-            seed = derive_seed(settings.seed, layer, kind)
-            found = {
-                "alignment": alignment.alignment_rows(data, settings.statistics.permutations, seed),
-                "alignment_by_concept": alignment.concept_rows(data, CLEAN),
-            }
-            if layer in settings.layers:
-                found["convergence"] = alignment.convergence_rows(data, activations.timestamps)
-                found["similarity"] = alignment.similarity_rows(data, settings.reference_timestamp)
-            if layer in settings.pca_layers:
-                found["pca"] = alignment.pca_rows(data, settings.reference_timestamp, CLEAN)
-            for name, rows in found.items():
+            for name, rows in _rows(activations, layer, kind):
                 tables[name] += [{"kind": kind, "layer": layer, **row} for row in rows]
         if layer == settings.layers[0]:
             tables["mentions"] += _mention_rows(activations)
@@ -52,6 +43,28 @@ def _analyse(activations: MeanActivations[AlignmentSettings]) -> Tables:
     return {**tables, "alignment_by_concept": by_concept}
 
 
+def _rows(
+    activations: MeanActivations[AlignmentSettings], layer: int, kind: Kind
+) -> Iterator[tuple[str, Iterable[Row]]]:
+    """Yield the name of a table, and some of its rows."""
+    settings, data = activations.settings, activations.centred(layer, kind)
+    seed, reference = derive_seed(settings.seed, layer, kind), settings.reference_timestamp
+    fixed = activations.folds(layer, kind, reference)
+    for timestamp in data.timestamps:
+        folds, when = activations.folds(layer, kind, timestamp), {"timestamp": timestamp}
+        grams, rng = gram_matrices(folds), np.random.default_rng(derive_seed(seed, timestamp))
+        yield "alignment", [when | alignment_row(grams, settings.statistics.permutations, rng)]
+        rows = alignment.concept_rows(grams.across_puzzles, [*data.namings, CLEAN], data.concepts)
+        yield "alignment_by_concept", (when | row for row in rows)
+        if layer in settings.layers:
+            when = {"reference_timestamp": reference, **when}
+            yield "similarity", (when | row for row in alignment.similarity_rows(folds, fixed))
+    if layer in settings.layers:
+        yield "convergence", alignment.convergence_rows(data, activations.timestamps)
+    if layer in settings.pca_layers:
+        yield "pca", alignment.pca_rows(data, reference, CLEAN)
+
+
 def _mention_rows(activations: MeanActivations[AlignmentSettings]) -> Iterable[Row]:
     for naming, one in activations.at(activations.settings.layers[0]).items():
         for timestamp, counts, traces in zip(one.timestamps, one.counts, one.traces, strict=True):
@@ -64,10 +77,12 @@ ALIGNMENT = Analysis(
     "analyse",
     _analyse,
     settings=AlignmentSettings,
+    version=2,
     tables={
         "alignment": "",
-        "alignment_summary": "Alignment at the analysis layers. Read the inclusive value against "
-        "chance, and the leave-one-out and pairwise ones against zero.",
+        "alignment_summary": "Alignment at the analysis layers. Leave one out and pairwise compare "
+        "different puzzles, and their chance level is zero. Inclusive and paper pairwise are the "
+        "paper's measures, which shared texts can lift. Read inclusive against the column chance.",
         "alignment_by_concept": "",
         "convergence": "",
         "similarity": "",

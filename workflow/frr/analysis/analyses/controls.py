@@ -47,6 +47,7 @@ CONTROLS = Analysis(
     _control,
     tables=dict.fromkeys(_TABLES, ""),
     reads="dumps",
+    version=2,
     memory_mb=8000,
     minutes=120,
 )

@@ -2,28 +2,34 @@
 
 from itertools import product
 
+import pandas as pd
+
 from frr.analysis.activations import RereadActivations
 from frr.analysis.alignment import Row
 from frr.analysis.reading import Reading
 from frr.analysis.record import Analysis, Tables
-from frr.analysis.rises import ViewSamples, level_rows, rise_rows
-from frr.base import CLEAN, derive_seed
+from frr.analysis.rises import Readings, ViewSamples, by_place, curves_of, level_rows, rise_rows
+from frr.base import CLEAN
+
+_NO_TESTS = pd.DataFrame(columns=["kind", "layer", "measure", "test"])
 
 
 def _measure(activations: RereadActivations[Reading]) -> Tables:
     levels: list[Row] = []
     tests: list[Row] = []
+    readings = Readings(activations.reading_times, activations.before_thinking)
     for layer, kind in product(activations.layers, activations.kinds):
         where, views = {"kind": kind, "layer": layer}, {}
         for name in activations.views:
-            samples = activations.samples(layer, kind, name)
+            samples = activations.samples_with_start(layer, kind, name)
             clean = samples.pop(CLEAN, None)
             views[name] = ViewSamples(list(samples.values()), clean)
-            rows = level_rows(views[name], activations.timestamps)
-            levels += [{**where, "view": name, **row} for row in rows]
-        seed = derive_seed(activations.settings.seed, layer, kind)
-        tests += [where | row for row in rise_rows(views, activations.timestamps[-1], seed)]
-    return {"rereading": levels, "rise_tests": tests}
+        places = [activations.list_places(naming, kind) for naming in samples]
+        views["by_place"] = by_place(views["sentences"].obfuscated, places)
+        curves = curves_of(views, readings)
+        levels += [where | row for row in level_rows(curves, readings)]
+        tests += [where | row for row in rise_rows(curves, readings)]
+    return {"rereading": levels, "rise_tests": tests or _NO_TESTS}
 
 
 REREADING = Analysis(
@@ -32,8 +38,9 @@ REREADING = Analysis(
     reads="rereadings",
     tables={
         "rereading": "",
-        "rise_tests": "The change from the first reported timestamp to the last, in each test of "
-        "C1 (leave one out) and C2 (clean). Intervals are over namings and puzzles.",
+        "rise_tests": "The change between two readings, in each test of C1 (leave one out) and C2 "
+        "(clean). Intervals are over namings and puzzles, and not widened for their number.",
     },
+    version=2,
     memory_mb=16000,
 )

@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from frr.analysis import geometry
 from frr.analysis.activations import MeanActivations
+from frr.analysis.cross_puzzle import cosines, gram_matrices
 from frr.analysis.reading import Reading
 from frr.analysis.record import Analysis, Tables
 from frr.base import SWAPPED
@@ -18,23 +18,21 @@ def _pairs(reading: Reading) -> list[tuple[str, str]]:
 def _measure(activations: MeanActivations[Reading]) -> Tables:
     rows = []
     for layer, kind in product(activations.layers, activations.kinds):
-        times = activations.centred(layer, kind).timestamps
         for pair, timestamp in product(_pairs(activations.settings), activations.timestamps):
-            first, swapped = (
-                activations.centred_in(n, layer, kind)[times.index(timestamp)] for n in pair
-            )
+            gram = gram_matrices(activations.folds(layer, kind, timestamp, pair)).across_puzzles
+            [by_role] = cosines(gram, np.eye(2)[:1], np.eye(2)[1:]).clip(-1, 1)
             # In the swapped naming, each concept has the word of the next.
-            by_word = np.roll(swapped, 1, axis=0)
+            by_word = np.roll(by_role, 1, axis=1)
             rows.append(
                 {
                     "kind": kind,
                     "layer": layer,
                     "timestamp": timestamp,
                     "naming": pair[0],
-                    "same_role": float(geometry.same_and_different(first, swapped)[0]),
-                    "same_word": float(geometry.same_and_different(first, by_word)[0]),
+                    "same_role": float(by_role.diagonal().mean()),
+                    "same_word": float(by_word.diagonal().mean()),
                     # Centring makes different words point apart, if the word is all that there is.
-                    "chance": -1 / (len(first) - 1),
+                    "chance": -1 / (len(by_role) - 1),
                 }
             )
     return {"role_swap": rows}
@@ -43,6 +41,7 @@ def _measure(activations: MeanActivations[Reading]) -> Tables:
 ROLE_SWAP = Analysis(
     "compare_swapped_roles",
     _measure,
+    version=2,
     tables={"role_swap": ""},
     applies=lambda reading: bool(_pairs(reading)),
     needs=f"a naming such as `mystery-1{SWAPPED}`, beside its original",

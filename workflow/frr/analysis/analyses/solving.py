@@ -21,15 +21,18 @@ from frr.base import CLEAN
 def link(samples: Sequence[Sample], solved: Sequence[NDArray[np.bool_]], time: int) -> Row:
     """The correlation, within namings, of a trace's alignment at one time with its being solved.
 
-    A trace's own vectors are compared with the other namings' mean at the last timestamp.
+    A trace's own vectors are compared with the other namings' mean at the last timestamp, over
+    the other puzzles.
     """
     vectors = [one.sums - one.sums.mean(axis=2, keepdims=True) for one in samples]
-    finals = np.array([one[:, -1].sum(axis=0) / max(len(one), 1) for one in vectors])
-    frames = []
-    for naming, (sample, target) in enumerate(
-        zip(samples, geometry.sum_of_others(finals), strict=True)
-    ):
-        thinking = sample.counts[:, time].all(axis=1)
+    puzzles = 1 + max(one.puzzles.max(initial=0) for one in samples)
+    finals = np.zeros((len(samples), puzzles, *vectors[0].shape[2:]), np.float32)
+    for final, sample, own_vectors in zip(finals, samples, vectors, strict=True):
+        np.add.at(final, sample.puzzles, own_vectors[:, -1] / max(len(own_vectors), 1))
+    frames, total = [], finals.sum(axis=0)
+    for naming, sample in enumerate(samples):
+        thinking, others = sample.counts[:, time].all(axis=1), total - finals[naming]
+        target = others.sum(axis=0) - others[sample.puzzles[thinking]]
         cosines = geometry.same_and_different(vectors[naming][thinking, time], target)[0]
         own = pd.DataFrame({"cosine": cosines, "solved": solved[naming][thinking].astype(float)})
         # A naming in which every trace is solved, or none, says nothing of the link.
@@ -44,7 +47,7 @@ def link(samples: Sequence[Sample], solved: Sequence[NDArray[np.bool_]], time: i
     estimate = crossed_mean(traces.pivot_table("agreement", "naming", "puzzle").to_numpy())
     if estimate.puzzles < MIN_PUZZLES:
         estimate = unknown(estimate.namings, estimate.puzzles, estimate.value)
-    return estimate.columns("correlation") | {
+    return estimate.columns("correlation", limit=1) | {
         "solved": int(traces["solved"].sum()),
         "traces": len(traces),
     }
@@ -65,5 +68,10 @@ def _measure(activations: RereadActivations[Reading]) -> Tables:
 
 
 SOLVING = Analysis(
-    "link_to_solving", _measure, tables={"solving": ""}, reads="rereadings", memory_mb=16000
+    "link_to_solving",
+    _measure,
+    tables={"solving": ""},
+    reads="rereadings",
+    version=2,
+    memory_mb=16000,
 )

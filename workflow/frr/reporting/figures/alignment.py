@@ -10,7 +10,7 @@ from frr.reporting.style import READING, Canvas
 
 _MEASURES = {
     "leave_one_out": ("other namings", "with the other namings' mean"),
-    "inclusive": ("all namings", "with the mean of all"),
+    "inclusive": ("all namings", "the paper's: with the mean of all"),
     "pairwise": ("pairs of namings", "between two namings"),
 }
 
@@ -20,7 +20,7 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
     for axes, panel in canvas.panels(reported, [*READING, "kind"], ["timestamp"], 0.85, ()):
         for measure, (meaning, label) in _MEASURES.items():
             axes.plot(panel["layer"], panel[measure], ms=2.5, label=label, **look(meaning))
-        label = "chance, for the mean of all"
+        label = "chance, for the paper's"
         axes.plot(panel["layer"], panel["chance"], ":", color=colour("all namings"), label=label)
         axes.set(title=f"at {style.moment(panel)}", xlabel="layer", ylabel="cosine")
         axes.set_ylim(min(-0.1, axes.get_ylim()[0]), 1.05)
@@ -34,5 +34,6 @@ ALIGNMENT = Figure(
     table="alignment",
     draw=_draw,
     caption="Alignment across namings, by layer. The paper's measure takes the mean of all, which "
-    "noise alone lifts to the dotted line. For the other two, chance is zero.",
+    "noise alone lifts to the dotted line. The other two compare different puzzles, "
+    "and their chance is zero.",
 )

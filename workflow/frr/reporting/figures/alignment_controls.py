@@ -19,7 +19,6 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
             label = f"at {style.moment(rows)}"
             look = look_of_time(index, len(times))
             style.points_with_intervals(axes, x, rows, "leave_one_out", ls="", label=label, **look)
-            axes.plot(x, rows["ceiling"], "_", color="0.3", label="split-half ceiling")
         names = times[0]["control"].map(in_words)
         axes.set_xticks(range(len(names)), names, rotation=30, ha="right")
         axes.set(ylabel="cosine with the other\nnamings (95% CI)", xlim=(-0.5, len(names) - 0.5))
@@ -32,6 +31,6 @@ ALIGNMENT_CONTROLS = Figure(
     table="alignment_controls",
     draw=_draw,
     title="Alignment under controls",
-    caption="Leave-one-out alignment under each control, with 95% intervals over traces. What is "
+    caption="Leave-one-out alignment under each control, with 95% intervals over puzzles. What is "
     "there at layer 0, or vanishes under a control, may be an artefact.",
 )

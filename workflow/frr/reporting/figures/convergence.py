@@ -26,6 +26,6 @@ CONVERGENCE = Figure(
     table="convergence",
     draw=_draw,
     caption="One naming's vectors at each reported timestamp, against the other namings' over "
-    "time. Convergence would lift the solid lines and not the dashed ones. Chance is "
-    "zero.",
+    "time. Convergence would lift the solid lines and not the dashed ones. This is the "
+    "paper's measure, which texts that the namings share can lift above zero.",
 )

@@ -1,51 +1,92 @@
-"""Alignment over time in each view of a rereading, beside its control."""
+"""Alignment over time in each view of a rereading, beside its control and a word's place."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from frr.base import CONTROL_OF
 from frr.reporting import style
-from frr.reporting.colours import colour
+from frr.reporting.colours import colour, look
 from frr.reporting.figure import Figure
 from frr.reporting.over_time import COMPARED_WITH
 from frr.reporting.style import READING, Canvas
 from frr.reporting.words import in_words
 
-# Each view's marker, and whether it is a control.
-_VIEWS = {
-    "sentences": ("o", False),
-    "filler": ("o", True),
-    "joint": ("s", False),
-    "short_memory": ("s", True),
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MARKERS = {"sentences": "o", "placebo": "o", "filler": "^", "joint": "s", "short_memory": "s"}
+_ROLE_OR_PLACE = "role_or_place"
+_TITLES = {
+    "leave_one_out": "with the other namings (C1)",
+    "clean": "with the clean words (C2)",
+    _ROLE_OR_PLACE: "what the namings share",
 }
-_TITLES = {"leave_one_out": "with the other namings (C1)", "clean": "with the clean words (C2)"}
+
+
+def _select(table: pd.DataFrame) -> pd.DataFrame:
+    """Add a third panel's rows, if the prompts of some reading list the words in several orders."""
+    shown = table[table["view"].isin(_MARKERS)]
+    both = table[table["view"].isin(["sentences", "by_place"]) & (table["measure"] != "clean")]
+    if both.loc[both["view"] == "by_place", "cosine"].isna().all():
+        return shown
+    return pd.concat([shown, both.assign(measure=_ROLE_OR_PLACE)])
 
 
 def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
-    lowest = min(-0.1, table["low"].min() - 0.02) if table["low"].notna().any() else -0.1
+    lows = table.loc[table["measure"] != _ROLE_OR_PLACE, "low"].dropna()
+    lowest = min([-0.1, *lows - 0.02])
     for axes, panel in canvas.panels(table, [*READING, "layer", "kind"], ["measure"]):
-        times = np.unique(panel["timestamp"])
-        for place, (view, (marker, is_control)) in enumerate(_VIEWS.items()):
-            rows = panel[panel["view"] == view]
-            x = rows["timestamp"] + 0.015 * np.ptp(times) * (place - 1.5)
-            look: dict[str, object] = {
-                "color": colour(COMPARED_WITH[panel["measure"].iloc[0]]),
-                "marker": marker,
-            }
-            if is_control:
-                look |= {"color": colour("control"), "ls": ":", "mfc": "none", "ms": 7}
-            style.points_with_intervals(axes, x, rows, "cosine", label=in_words(view), **look)
-        axes.set(xlabel=style.time_axis(panel), ylabel="cosine (95% CI)", xticks=times)
-        axes.set(title=_TITLES[panel["measure"].iloc[0]], ylim=(max(lowest, -1), 1))
+        if (measure := panel["measure"].iloc[0]) == _ROLE_OR_PLACE:
+            _draw_role_and_place(axes, panel)
+        else:
+            _draw_views(axes, panel, colour(COMPARED_WITH[measure]))
+            axes.set(ylabel="cosine (95% CI)", ylim=(max(lowest, -1), 1))
+        axes.set(title=_TITLES[measure], xlabel=style.time_axis(panel))
+        _mark_times(axes, panel)
         style.zero_line(axes)
         style.note_if_empty(axes, panel["cosine"], "too few namings or puzzles")
+
+
+def _draw_views(axes: Axes, panel: pd.DataFrame, shade: str) -> None:
+    for place, (view, marker) in enumerate(_MARKERS.items()):
+        if len(rows := panel[panel["view"] == view]):
+            x = rows["timestamp"] + 0.015 * np.ptp(panel["timestamp"]) * (place - 2)
+            own: dict[str, Any] = {"color": shade, "marker": marker}
+            if view in CONTROL_OF:
+                own |= {"color": colour("control"), "ls": ":", "mfc": "none", "ms": 7}
+            style.points_with_intervals(axes, x, rows, "cosine", label=in_words(view), **own)
+
+
+def _draw_role_and_place(axes: Axes, panel: pd.DataFrame) -> None:
+    """Cosines by role and by place are not on one scale, but the sizes of the shared parts are."""
+    sizes = panel.assign(low=panel["shared_low"], high=panel["shared_high"])
+    for view, label, own in (
+        ("sentences", "by role", look("other namings") | {"marker": "D"}),
+        ("by_place", in_words("by_place"), look("place")),
+    ):
+        rows = sizes[sizes["view"] == view]
+        style.points_with_intervals(axes, rows["timestamp"], rows, "shared", label=label, **own)
+    axes.set_ylabel("shared part, over a vector's\nsquared length (95% CI)")
+
+
+def _mark_times(axes: Axes, panel: pd.DataFrame) -> None:
+    times = np.unique(panel["timestamp"])
+    before = (
+        set(panel.loc[panel["before_thinking"], "timestamp"]) if "before_thinking" in panel else ()
+    )
+    axes.set_xticks(times, ["\nend of prompt" if time in before else str(time) for time in times])
 
 
 REREADING = Figure(
     "rereading",
     table="rereading",
     draw=_draw,
-    select=lambda table: table[table["view"].isin(_VIEWS)],
-    title="Probe sentences and short memory",
-    caption="What is learnt about a word lifts both solid lines, and neither dotted one. Text that "
+    select=_select,
+    title="Probe sentences and their controls",
+    caption="What is learnt about a word lifts both solid lines, and no dotted one. Text that "
     "drifts lifts mentions alone. Chance is zero, and intervals are over namings and puzzles.",
 )

@@ -24,6 +24,6 @@ SIMILARITY = Figure(
     "similarity",
     table="similarity",
     draw=_draw,
-    caption="Each naming over time, against the cross-naming mean at one timestamp. A mean that "
-    "holds the naming itself has a chance level above zero.",
+    caption="Each naming over time, against the cross-naming mean at one timestamp. The paper's "
+    "mean holds the naming itself, and so has a chance level above zero.",
 )

@@ -23,8 +23,11 @@ class Import(Layout):
     """The folder or URL that relative paths in `files` start from."""
     rewrite_from: Name | None = None
     """The naming whose traces are rewritten into each naming that has no file."""
-    separate_traces: bool = False
-    """Give each rewritten naming traces of its own, so that no two namings share their context."""
+    separate_traces: bool | None = None
+    """Give each rewritten naming traces of its own, as by default. With `false` they share them.
+
+    Stored namings that share their traces are never replaced unless this is set.
+    """
 
     def location(self, naming: str) -> str:
         """The path or URL of that naming's own file."""

@@ -46,7 +46,7 @@ class RepresentationSettings(Record):
     timestamps: Timestamps = (2000, 4000, 7000, 10000)
     """The reported timestamps, which are stored at every layer."""
     layers: Layers = (40,)
-    """The analysis layers, which are stored at every stride. Verdicts use the first."""
+    """The analysis layers, which are stored at every stride. Verdicts judge each of them."""
     deepest_layer: PositiveInt | None = added(None)
     """Dumps stop at this layer, and cost that share of the time. By default, the model's last."""
     origin: Origin = "prompt"
@@ -129,8 +129,8 @@ class Config(Record):
     engine: EngineSettings = EngineSettings()
     decoding: Decoding = Decoding()
     representations: RepresentationSettings = RepresentationSettings()
-    rereading: Rereading | None = added(None)
-    """Read the traces again under the controls that C1 and C2 need. `{}` takes the defaults."""
+    rereading: Rereading | None = Rereading()
+    """How the traces are read again for C1 and C2. With `null` they are not, and both lack data."""
     mention_states: MentionStateSettings | None = added(None)
     """Store the state at each mention, and find where roles settle. `{}` takes the defaults."""
     unembedding: UnembeddingSettings | None = added(None)

@@ -1,0 +1,242 @@
+"""Planning and writing the rereading of one naming's traces. `rereading` describes its views."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from frr.base import CLEAN, CONTROL_OF, KINDS, Concept, digest
+from frr.engines.interface import Capture, Engine, Floats, Pool, common_length
+from frr.representations.dump import DumpAhead, DumpContents, write_views
+from frr.representations.placebo import placebo_tokens
+from frr.representations.rereading import BEFORE_THINKING, WORD, RereadingDesign
+from frr.representations.sampling import Counts, Sampling, View, ViewName
+from frr.storage.files import Provenance
+from frr.storage.journal import Journal
+from frr.tasks.namings import Naming
+from frr.traces.mentions import Mention, find_mentions
+from frr.traces.records import Trace
+
+_TRACES_AT_ONCE = 8
+
+
+class _Plan(NamedTuple):
+    """What is read of one trace."""
+
+    trace: Trace
+    mentions: list[Mention]
+    """Those of the concepts that are reread."""
+    cuts: list[int]
+    """Where the probe sentences are appended: before the thinking, and at each timestamp."""
+    mentioned: Counts
+    """[time, concept]: 1 where there is a last mention."""
+    last_mentions: Pool
+
+
+class _Part(NamedTuple):
+    """A request, and the (view, row of that view's sums) that each of its slots is added to."""
+
+    request: Capture
+    places: Sequence[Sequence[tuple[ViewName, int]]]
+
+
+class Rereader:
+    """Reads one naming's traces in every view."""
+
+    def __init__(
+        self,
+        design: RereadingDesign,
+        sampling: Sampling,
+        naming: Naming,
+        concepts: Sequence[Concept],
+        encode: Callable[[str], list[int]],
+        context: int,
+    ) -> None:
+        """`context` is the model's context length, which no request reaches."""
+        self._design, self._sampling, self._naming = design, sampling, naming
+        measurable = [kind for kind in KINDS if sum(one.kind == kind for one in concepts) > 1]
+        self._concepts = [one for one in concepts if one.kind in (design.kinds or measurable[:1])]
+        self._each = [f"sentence_{number}" for number, _ in enumerate(design.sentences, 1)]
+        self._filler = encode(design.filler)
+        # The clean words are only ever a target, so they need no controls.
+        self._controls = () if naming.name == CLEAN else design.controls
+        words = [naming.terms[concept.name].word for concept in self._concepts]
+        self._endings = [[_ending(one, word, encode) for word in words] for one in design.sentences]
+        self._longest_ending = max(len(tokens) for each in self._endings for tokens, _ in each)
+        self.longest_request = min(sampling.max_tokens + self._longest_ending, context - 1)
+
+    def write(
+        self,
+        path: Path,
+        provenance: Provenance,
+        traces: Sequence[Trace],
+        width: int,
+        engine: Callable[[], Engine],
+        journal: Journal,
+        identity: Any,
+        dump: DumpAhead | None = None,
+    ) -> None:
+        """Write the rereading, and take what `dump` wants from the same pass over each trace.
+
+        `engine` is called only for traces that no attempt with this `identity` has read.
+        """
+        plans, layers = list(map(self._plan, traces)), self._sampling.layers
+        counts = self._counts(plans)
+
+        def capture(rows: Sequence[int]) -> Iterator[tuple[int, list[Floats]]]:
+            fillers = self._filler_sums({cut for r in rows for cut in plans[r].cuts}, engine())
+            for first in range(0, len(rows), _TRACES_AT_ONCE):
+                sums = {
+                    row: {
+                        view: np.zeros((np.count_nonzero(each[row]), len(layers), width), "f4")
+                        for view, each in counts.items()
+                    }
+                    for row in rows[first : first + _TRACES_AT_ONCE]
+                }
+                self._read(plans, sums, engine(), dump)
+                for row, views in sums.items():
+                    if fillers:
+                        views["filler"] = np.concatenate([fillers[c] for c in plans[row].cuts])
+                    yield row, list(views.values())
+
+        shared = (identity, layers, self._design.memory, self._filler, self._endings, [*counts])
+        keys = {
+            row: digest(
+                shared, plan.trace.tokens, plan.cuts, plan.mentions, plan.last_mentions.spans
+            )
+            for row, plan in enumerate(plans)
+        }
+        view = View((BEFORE_THINKING, *self._sampling.timestamps), layers, preceding_token=False)
+        clocks = [self._sampling.clock(trace) for trace in traces]
+        starts = [t.prompt_length - clock.origin for t, clock in zip(traces, clocks, strict=True)]
+        more = {
+            "thinking_starts": np.array(starts, np.int64),
+            "list_places": np.array(list(map(self._list_places, plans)), np.int64).reshape(
+                len(plans), len(self._concepts)
+            ),
+        }
+        views = dict.fromkeys(counts, view)
+        contents = DumpContents(traces, clocks, self._concepts, views, counts, width, more)
+        write_views(path, provenance, contents, keys, capture, journal)
+
+    def _plan(self, trace: Trace) -> _Plan:
+        sampling, names = self._sampling, [concept.name for concept in self._concepts]
+        mentions = [one for one in find_mentions(trace, self._naming) if one.concept in names]
+        clock = sampling.clock(trace)
+        # A trace that has stopped thinking is cut where it stopped.
+        latest = min(trace.thinking_end, self.longest_request - self._longest_ending)
+        positions = (trace.prompt_length, *map(clock.position, sampling.timestamps))
+        view = View(sampling.timestamps, sampling.layers, preceding_token=False, one_mention=True)
+        counts, pool = sampling.plan(view, mentions, clock, self._concepts)
+        in_prompt = {m.concept: m for m in mentions if m.start and m.end <= trace.prompt_length}
+        spans = [in_prompt[name][1:] for name in names if name in in_prompt]
+        spans += [span[:2] for span in pool.spans]
+        return _Plan(
+            trace,
+            mentions,
+            [min(position, latest) for position in positions],
+            np.vstack([[name in in_prompt for name in names], counts]).astype(np.int32),
+            Pool(
+                sampling.layers,
+                len(spans),
+                tuple((start, end, slot) for slot, (start, end) in enumerate(spans)),
+                skip_sinks=True,
+            ),
+        )
+
+    def _counts(self, plans: Sequence[_Plan]) -> dict[ViewName, Counts]:
+        """Return each view's counts of spans, as [trace, time, concept]."""
+        shape = (len(plans), 1 + len(self._sampling.timestamps), len(self._concepts))
+        mentioned = np.array([plan.mentioned for plan in plans], np.int32).reshape(shape)
+        sentences = np.full(shape, len(self._each), np.int32)
+        counts = {"joint": mentioned, "sentences": sentences}
+        for control in self._design.controls:
+            plain = counts[CONTROL_OF[control]]
+            counts[control] = plain if self._controls else np.zeros_like(plain)
+        return counts | dict.fromkeys(self._each, np.ones(shape, np.int32))
+
+    def _list_places(self, plan: _Plan) -> list[int]:
+        """Return each concept's place in the order in which the prompt first names them, or -1."""
+        in_prompt = (one for one in plan.mentions if one.end <= plan.trace.prompt_length)
+        order = list(dict.fromkeys(one.concept for one in in_prompt))
+        return [order.index(c.name) if c.name in order else -1 for c in self._concepts]
+
+    def _read(
+        self,
+        plans: Sequence[_Plan],
+        sums: dict[int, dict[ViewName, Floats]],
+        engine: Engine,
+        dump: DumpAhead | None,
+    ) -> None:
+        """Add the states of each trace that `sums` has a row for."""
+        wanted = {row: dump.pools_of(plans[row].trace) if dump else () for row in sums}
+        # The controls go apart, since a dump may need more layers of the trace than they do.
+        for parts in (
+            [(row, part) for row in sums for part in self._plain_parts(plans[row], wanted[row])],
+            [(row, part) for row in sums for part in self._control_parts(plans[row])],
+        ):
+            requests = [part.request for _, part in parts]
+            for index, (slots, *for_dump) in engine.capture(requests) if requests else ():
+                row, part = parts[index]
+                for values, places in zip(slots, part.places, strict=True):
+                    for view, at in places:
+                        sums[row][view][at] += values
+                if dump and for_dump:
+                    dump.store(plans[row].trace, for_dump)
+
+    def _plain_parts(self, plan: _Plan, for_dump: Sequence[Pool]) -> Iterator[_Part]:
+        """Yield the requests on the trace itself, so that each can build on the one before."""
+        pools = (plan.last_mentions, *for_dump)
+        if any(pool.spans for pool in pools):
+            places = [[("joint", slot)] for slot in range(plan.last_mentions.slots)]
+            yield _Part(Capture(tokens=plan.trace.tokens, pools=pools), places)
+        for sentence, at, request in self._at_each_cut(plan.trace.tokens, plan.cuts):
+            yield _Part(request, [[("sentences", at), (self._each[sentence], at)]])
+
+    def _control_parts(self, plan: _Plan) -> Iterator[_Part]:
+        whole = plan.trace.tokens
+        if "short_memory" in self._controls:
+            for start, end, slot in plan.last_mentions.spans:
+                # The first token stays, since attention rests on it.
+                tokens = whole[:1] + whole[max(start - self._design.memory, 1) : end]
+                yield _Part(self._at_the_end(tokens, end - start), [[("short_memory", slot)]])
+        if "placebo" in self._controls:
+            placebo = placebo_tokens(plan.trace, plan.mentions, plan.cuts)
+            for _, at, request in self._at_each_cut(placebo, plan.cuts):
+                yield _Part(request, [[("placebo", at)]])
+
+    def _at_each_cut(
+        self, tokens: list[int], cuts: Sequence[int]
+    ) -> Iterator[tuple[int, int, Capture]]:
+        """Yield (sentence, row of a view's sums, request), from the longest prefix down."""
+        for time, cut in sorted(enumerate(cuts), key=lambda one: -one[1]):
+            for sentence, endings in enumerate(self._endings):
+                for column, (ending, word_tokens) in enumerate(endings):
+                    request = self._at_the_end(tokens[:cut] + ending, word_tokens)
+                    yield sentence, time * len(endings) + column, request
+
+    def _at_the_end(self, tokens: list[int], count: int) -> Capture:
+        span = (len(tokens) - count, len(tokens), 0)
+        pool = Pool(self._sampling.layers, 1, (span,), skip_sinks=True)
+        return Capture(tokens=tokens, pools=(pool,))
+
+    def _filler_sums(self, lengths: Collection[int], engine: Engine) -> dict[int, Floats]:
+        """Return, for each length of filler, [concept, layer, width] summed over the sentences."""
+        if "filler" not in self._controls:
+            return {}
+        cuts = sorted(lengths)
+        every = list(self._at_each_cut(self._filler * (cuts[-1] // len(self._filler) + 1), cuts))
+        sums: dict[int, Any] = defaultdict(float)
+        for index, [slots] in engine.capture([request for _, _, request in every]):
+            sums[every[index][1]] += slots[0]
+        rows = np.stack([sums[at] for at in sorted(sums)])
+        return dict(zip(cuts, np.split(rows, len(cuts)), strict=True))
+
+
+def _ending(sentence: str, word: str, encode: Callable[[str], list[int]]) -> tuple[list[int], int]:
+    """Return the tokens of a sentence with its word, and how many of the last are the word's."""
+    lead = sentence.removesuffix(WORD)
+    tokens = encode(lead + word)
+    return tokens, max(len(tokens) - common_length(tokens, encode(lead.rstrip(" "))), 1)
