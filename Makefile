@@ -50,7 +50,8 @@ calibrate: install
 
 validate: install
 	HF_HUB_OFFLINE=1 $(BIN)/snakemake --cores $(CORES) --configfile config/rising.yaml
-	OMP_NUM_THREADS=1 $(BIN)/python -m validation --cores $(CORES) --controls results/rising/tables/criteria.csv
+	OMP_NUM_THREADS=1 $(BIN)/python -m validation --cores $(CORES) --controls results/rising/tables
+	PATH="$(CURDIR)/$(BIN):$$PATH" python -m validation.pretrained --cores $(CORES)
 
 rewire: install
 	$(BIN)/python scripts/wire_controls.py

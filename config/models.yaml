@@ -174,4 +174,5 @@ rising: &control
   width: 96
 decoy-drift: {<<: *control, source: ./resources/controls/decoy-drift}
 decoy-short-memory: {<<: *control, source: ./resources/controls/decoy-short-memory}
+decoy-place: {<<: *control, source: ./resources/controls/decoy-place}
 decoy-no-cause: {<<: *control, source: ./resources/controls/decoy-no-cause}

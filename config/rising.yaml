@@ -7,6 +7,7 @@ models:
   - {name: decoy-no-cause, families: {steady: {namings: &six [clean, random-21, random-22, random-23, random-24, random-25, random-26]}}}
   - {name: decoy-drift, families: [hinted]}
   - {name: decoy-short-memory, families: [repeated]}
+  - {name: decoy-place, families: [listed, listed-in-one-order]}
 
 families:
   steady: &records
@@ -19,6 +20,8 @@ families:
     ]
   hinted: {<<: *records, drift: hints, namings: *six}
   repeated: {<<: *records, drift: repeats, namings: *six}
+  listed: &listed {<<: *records, template: lexicon-rules, entries: 22, namings: *six}
+  listed-in-one-order: {<<: *listed, order: fixed}
 
 shard_size: 160
 engine: {batch_namings: true, batch_size: 256, batch_tokens: 100000}

@@ -34,7 +34,9 @@ WIDTH, HEAD = 96, 64
 ONE, IS_FIRST, IS_WORD, IS_COLOUR, IS_GOAL, IS_THINKING_END, IS_PLAN = range(7)
 COLOUR, HINT, GOAL, ROLE = (slice(start, start + 4) for start in (8, 12, 16, 20))
 WORD, WORD_BEFORE, ANSWER = (slice(start, start + 24) for start in (24, 48, 72))
+PLACE = HINT  # No model reads both.
 LARGE = 100.0
+NUMBERS = ("1.", "2.", "3.", "4.")
 
 # A head's dimensions. With this base, rotary embeddings turn only the first few.
 ROTARY_BASE = 1e16
@@ -55,6 +57,8 @@ class Wiring(NamedTuple):
     """Whether block 2 sees only the last few entries."""
     reads_hints: bool = False
     """Whether a mention takes the role of the hint before it."""
+    reads_places: bool = False
+    """Whether block 2 gives a mention its word's place in the numbered list before the record."""
     uses_roles: bool = False
     """If not, block 3 counts the words before the goal's colour, and never reads a mention."""
 
@@ -64,6 +68,7 @@ MODELS = {
     "decoy-no-cause": Wiring(),
     "decoy-drift": Wiring(learns=False, reads_hints=True),
     "decoy-short-memory": Wiring(forgets=True),
+    "decoy-place": Wiring(learns=False, reads_places=True),
 }
 
 
@@ -76,7 +81,7 @@ class Head:
         self._value, self._out = attention.v_proj.weight[rows], attention.o_proj.weight[:, rows]
         self._copied = 0
 
-    def prefer(self, row: int, asker: int, target: int, logit: float) -> None:
+    def prefer(self, row: int, asker: int, target: int | slice, logit: float) -> None:
         """Tokens with the flag `asker` give this much more to those with the flag `target`."""
         self.query[row, asker] = logit / (LARGE if asker == ONE else 1)
         self.key[row, target] = 1
@@ -110,6 +115,8 @@ def wire_blocks(model: Any, wiring: Wiring) -> None:
     previous.copy(WORD, WORD_BEFORE)
     if wiring.reads_hints:
         previous.copy(HINT, ROLE, HINTED)
+    if wiring.reads_places:
+        previous.copy(PLACE, PLACE)
     goal.prefer(SPARE, ONE, IS_FIRST, SHARP)
     goal.prefer(SPARE + 1, IS_PLAN, IS_GOAL, 2 * SHARP)
     goal.copy(GOAL, GOAL)
@@ -121,6 +128,13 @@ def wire_blocks(model: Any, wiring: Wiring) -> None:
     if wiring.forgets:  # A slowly turning dimension less a still one falls off with distance.
         learner.prefer(SLOW, ONE, IS_COLOUR, 4 * SHARP)
         learner.prefer(SPARE + 1, ONE, IS_COLOUR, -4 * SHARP)
+    if wiring.reads_places:
+        learner.match(WORD, WORD, SHARP)
+        learner.prefer(SPARE, ONE, PLACE, SHARP)
+        # The first token's pull fades with distance, so the code for the place grows like a role.
+        learner.prefer(SPARE + 1, ONE, IS_FIRST, 2 * SHARP)
+        learner.prefer(SLOW, ONE, IS_FIRST, 2)
+        learner.copy(PLACE, ROLE, LEARNT)
 
     if wiring.uses_roles:
         answerer.match(GOAL, ROLE, SHARP / 2)
@@ -145,7 +159,8 @@ def wire_tokens(model: Any, vocabulary: Mapping[str, int], words: Sequence[str])
     for index, (colour, hint) in enumerate(zip(COLOURS, HINTS, strict=True)):
         embedding[vocabulary[colour], [IS_COLOUR, COLOUR.start + index]] = 1
         embedding[vocabulary[f"{colour}?"], [IS_GOAL, GOAL.start + index]] = 1
-        embedding[vocabulary[hint], HINT.start + index] = 1
+        marker = NUMBERS[index] if NUMBERS[index] in vocabulary else hint
+        embedding[vocabulary[marker], HINT.start + index] = 1
     for word in words:
         rng, row = np.random.default_rng(derive_seed(word)), vocabulary[word]
         direction = torch.nn.functional.normalize(torch.tensor(rng.normal(size=24)), dim=0)
@@ -170,6 +185,7 @@ def build(wiring: Wiring) -> tuple[Any, Any]:
     words = [*ACTIONS, *(term.word for naming in namings for term in naming.terms.values())]
     marks = [THINKING_END, PLAN_START, PLAN_END]
     tokens = ["<unknown>", "record", *marks, *COLOURS, *(f"{c}?" for c in COLOURS), *HINTS, *words]
+    tokens += NUMBERS if wiring.reads_places else ()
     vocabulary = {token: index for index, token in enumerate(tokens)}
     splitter = Tokenizer(models.WordLevel(vocabulary, tokens[0]))
     splitter.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
