@@ -2,12 +2,13 @@
 # docs/smollm3.md gives the reasons for this design, and what it found.
 study: smollm3
 models: [smollm3-3b]
-archive: resources/smollm3
+archive: resources/smollm3-balanced
 
 registry:
   smollm3-3b:
-    # In place of the template's own instructions, which take 190 tokens more.
-    system_prompt: Think briefly between <think> and </think>, then give the answer.
+    # In place of the template's own instructions, which take 190 tokens more. The template deletes
+    # "/think" from a system prompt, and the model skips its thinking if no tag is named.
+    system_prompt: Think briefly after <think>, then give the answer.
 
 families:
   blocksworld:
@@ -15,26 +16,25 @@ families:
     blocks: 3
     goal_facts: 1
     max_steps: 4
-    puzzles: 15
+    puzzles: 16 # Four Latin squares of the four rules.
     held_out: 5
     template: zero-shot
+    order: balanced
     namings: [clean, mystery-1, mystery-2, mystery-4, mystery-6, mystery-7, mystery-8]
 
 decoding:
   max_tokens: 1400
   recommended: true
 
-engine: {batch_namings: true, batch_size: 32, batch_tokens: 64000}
+engine: {batch_namings: true, batch_size: 28, batch_tokens: 40000}
 
 representations:
   unit: percent
   window: 55
   stride: 10
   timestamps: [45, 100]
-  layers: [18]
-  deepest_layer: 18 # The middle of the model, for half the cost of a dump.
-
-rereading: {}
+  layers: [23]
+  deepest_layer: 23 # The paper reads layer 40 of 64, which is 22.5 of 36 here.
 
 vectors:
   select: all # Too few traces are correct.
@@ -49,26 +49,26 @@ experiments:
       window: [100, 200]
       timestamp: 100
       outcomes: [log_likelihood]
-    layers: [18]
+    layers: [23]
     controls: [gaussian, shuffled]
   symbolic:
     probe: symbolic
     <<: *early
-    layers: [18]
+    layers: [23]
     scales: [1]
   negative:
     probe: negative
     <<: *early
-    start_layer: 14
-    layers: [18]
+    start_layer: 19
+    layers: [23]
   replacement:
     probe: replacement
     <<: *early
-    layers: [18]
+    layers: [23]
     timestamp: 45 # Late in a clean trace, the actions that its plan does not need are seldom named.
     continuation_tokens: 48
   interchange:
     probe: interchange
     <<: *early
-    layers: [18]
+    layers: [23]
     outcomes: [interchange]
