@@ -9,10 +9,9 @@ registry:
 families:
   first-token: &nouns
     kind: prompts
-    puzzles: 12
+    puzzles: 10
     concepts: [horse, lamp, river, bread]
     namings: &namings [clean, random-1, random-2, random-3, random-4, random-5]
-    timestamps: [20, 40]
   shared-texts: *nouns
   # A numbered list of four words, and then a record in which their colours are all random.
   balanced: &listed
@@ -20,7 +19,7 @@ families:
     template: lexicon-rules
     reliability: 0
     entries: 8
-    puzzles: 24
+    puzzles: 12
     held_out: 0
     namings: *namings
   one-order: {<<: *listed, order: fixed}
@@ -38,5 +37,5 @@ imports:
 
 engine: {device: cpu, batch_namings: true}
 decoding: {max_tokens: 100}
-representations: {window: 80, stride: 20, timestamps: [40, 80], layers: [16], deepest_layer: 16}
+representations: {window: 40, stride: 20, timestamps: [20, 40], layers: [16], deepest_layer: 16}
 rereading: {sentences: ["\nNext is {word}"], controls: [short_memory, placebo], memory: 8}

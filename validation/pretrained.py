@@ -26,25 +26,24 @@ from frr.api import open_study
 STUDY, RESULTS = Path("validation/nulls.yaml"), Path("results/nulls")
 MODEL, LAYER = "HuggingFaceTB/SmolLM2-135M", 16
 NOUNS = ("horse", "lamp", "river", "bread")
-ADJECTIVES = (
-    "narrow orange careful modern distant crooked shiny humble rapid salty frosty local rare tidy "
-    "brave hidden square tender vacant clumsy eager faint grand harsh jolly lean moist noble oval "
-    "proud quaint ripe stale tame vast weary young bland crisp dense eerie fancy grim hefty icy "
-    "keen lush meek"
+MODIFIERS = (
+    "volcano hospital football wedding pirate winter jazz police garlic desert robot church tax "
+    "dinosaur airport poetry diamond cancer ocean election chess baby steel yoga prison forest "
+    "computer cheese army ghost fashion space bank farm opera virus library circus oil mountain"
 )
-TEXTS = 12
-NO_ALIGNMENT = 0.15
+TEXTS = 10
+NO_ALIGNMENT = 0.1
 """A cosine under this counts as none, and an artefact must pass it."""
 
 
 def write_texts() -> None:
     """Write texts that name each noun once, in a random order."""
     rng = random.Random(0)
-    adjectives = iter(rng.sample(ADJECTIVES.split(), TEXTS * len(NOUNS)))
+    modifiers = iter(rng.sample(MODIFIERS.split(), TEXTS * len(NOUNS)))
     sentences = {
         # The first noun is the text's second token.
         "first-token": lambda noun: f"A {noun} came up.",
-        "shared-texts": lambda noun: f"Then a {next(adjectives)} {noun} came up.",
+        "shared-texts": lambda noun: f"Then a {next(modifiers)} {noun} came up.",
     }
     RESULTS.mkdir(parents=True, exist_ok=True)
     for name, sentence in sentences.items():
@@ -53,13 +52,13 @@ def write_texts() -> None:
         (RESULTS / f"{name}.jsonl").write_text("".join(lines))
 
 
-def with_the_first_token() -> float:
-    """Return the alignment of spans that take in the first token, by plain transformers."""
+def uncured(family: str) -> float:
+    """Return the alignment of plain means over all texts and every token of a span."""
     model, tokenizer = AutoModel.from_pretrained(MODEL), AutoTokenizer.from_pretrained(MODEL)
     study, vectors = open_study(STUDY, check=False), []
-    traces = study.traces("first-token", "first-token").query("naming != 'clean'")
+    traces = study.traces(family, family).query("naming != 'clean'")
     for naming, rows in traces.groupby("naming"):
-        words, spans = study.words(str(naming), "first-token"), defaultdict(list)
+        words, spans = study.words(str(naming), family), defaultdict(list)
         for text in rows["prompt"]:
             encoded = tokenizer(text, return_tensors="pt")
             with torch.inference_mode():
@@ -74,22 +73,22 @@ def with_the_first_token() -> float:
 
 
 def null_rows() -> Iterator[dict[str, Any]]:
-    """Yield each artefact's alignment at the last timestamp, with and without its cure."""
+    """Yield each artefact's alignment at the reference timestamp, with and without its cure."""
     study = open_study(STUDY, check=False)
     criteria, levels = study.table("criteria"), study.table("rereading")
-    last = study.table("alignment_summary").set_index("family")
+    summary = study.table("alignment_summary").set_index("family")
     reread = levels.query("view == 'sentences' and measure == 'leave_one_out'")
-    reread = reread.sort_values("timestamp").groupby("family").last()
-    one_order = last.loc["one-order", "leave_one_out"]
+    reread = reread.merge(summary["timestamp"].reset_index()).set_index("family")
+    one_order = summary.loc["one-order", "leave_one_out"]
     for artefact, family, without, cured in (
-        ("The first token", "first-token", with_the_first_token(), last["leave_one_out"]),
+        ("The first token", "first-token", uncured("first-token"), summary["leave_one_out"]),
         (
             "Shared texts",
             "shared-texts",
-            last.loc["shared-texts", "paper_pairwise"],
-            last["leave_one_out"],
+            uncured("shared-texts"),
+            summary["leave_one_out"],
         ),
-        ("A word's place, balanced", "balanced", one_order, last["leave_one_out"]),
+        ("A word's place, balanced", "balanced", one_order, summary["leave_one_out"]),
         ("A word's place, reread in balance", "one-order", one_order, reread["cosine"]),
     ):
         verdicts = criteria.loc[criteria["family"] == family, "verdict"]
