@@ -165,4 +165,6 @@ def test_a_dump_that_is_made_again_captures_nothing_twice(finished, tmp_path):
     )
     project.snakemake(f"results/small/dumps/{cell}.h5", "--force", "--cores", "1")
     first, again = (project.results / f"logs/dump/{cell}.log").read_text().split(" started: ")[1:]
-    assert "capture: 6 to do" in first and "capture: 0 to do, and 6 found" in again
+    # The rereading's pass captured them the first time.
+    assert all("capture: 0 to do, and 6 found" in attempt for attempt in (first, again))
+    assert "capture: 6 to do" in (project.results / f"logs/reread/{cell}.log").read_text()

@@ -10,7 +10,7 @@ import wire_controls
 from support.browser import numbers_in, opened, texts
 from support.project import ROOT, Project
 
-NAMINGS = ["clean", "random-1", "random-2", "random-3", "random-4", "random-1.swapped"]
+NAMINGS = ["clean", *(f"random-{n}" for n in range(1, 7)), "random-1.swapped"]
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,7 @@ def project(tmp_path_factory):
     study = YAML(typ="safe").load(ROOT / "config/rising.yaml") | {"study": "small", "seed": 0}
     study["models"] = study["models"][:1]
     study["families"] = {
-        "steady": study["families"]["steady"] | {"namings": NAMINGS, "held_out": 20}
+        "steady": study["families"]["steady"] | {"namings": NAMINGS, "puzzles": 80, "held_out": 20}
     }
     study["experiments"] = {
         name: study["experiments"][name] for name in ("negative", "interchange")
@@ -53,7 +53,7 @@ def test_a_vector_follows_its_word_at_first_and_its_role_as_well_later(project):
     rows = project.table("role_swap").set_index(["layer", "timestamp"])
     assert rows.loc[(0, 73), "same_word"] > 0.9 and rows.loc[(0, 73), "same_role"] < -0.2
     assert rows.loc[(2, 73), "same_role"] > rows.loc[(0, 73), "same_role"] + 0.3
-    assert set(project.table("alignment")["namings"]) == {4}
+    assert set(project.table("alignment")["namings"]) == {6}
 
 
 def test_an_interchange_moves_the_answer_and_noise_of_its_size_does_not(project):

@@ -71,10 +71,11 @@ def at_most(said: str, high: float) -> str:
 
 def too_small(undecided: Mapping[str, Estimate], smallest: float, goal: Goal, setting: str) -> str:
     """Say which tests are undecided, and the size that would decide them, by their spread here."""
-    spreads = [one.spread() for one in undecided.values()]
+    # An effect that looks larger than the smallest of interest takes less data to show.
+    targets = [(one.spread(), max(one.value, smallest)) for one in undecided.values()]
     have = min(undecided.values(), key=lambda one: one.namings)
-    namings = max(goal.needed_size(spread, smallest, have.namings)[0] for spread in spreads)
-    puzzles = max(goal.needed_size(spread, smallest, namings)[1] for spread in spreads)
+    namings = max(goal.needed_size(*target, have.namings)[0] for target in targets)
+    puzzles = max(goal.needed_size(*target, namings)[1] for target in targets)
     return (
         f"{have.namings:g} namings and {have.puzzles:g} puzzles can neither show nor rule out "
         f"{smallest:g} in {' or in '.join(undecided)}. That would take about {namings} `namings` "
