@@ -6,7 +6,10 @@ import pytest
 
 from frr.archive.contents import INDEX, ArchivedStudy
 from frr.archive.drawing import draw_archive
+from frr.storage.fingerprints import read_stamp
 from frr.storage.tables import read_table
+from frr.study.config.loading import load_config
+from frr.study.study import Study
 from frr.traces.archive import read_archived
 from support.project import ROOT
 
@@ -32,3 +35,10 @@ def test_it_is_drawn_with_no_model_and_with_the_rules_that_its_verdicts_came_fro
     report = draw_archive(ARCHIVE, tmp_path).read_text()
     for row in read_table(ARCHIVE / "tables/criteria.csv").itertuples():
         assert row.verdict in report and html.escape(row.rule[-60:]) in report
+
+
+def test_the_study_file_goes_on_from_the_balanced_traces():
+    study = Study(load_config([ROOT / "config/smollm3.yaml"], ROOT / "config/models.yaml", {}))
+    files = [*(ROOT / study.config.archive).glob("traces/*/*/*.jsonl")]
+    assert {read_stamp(path)["provenance"]["order"] for path in files} == {"balanced"}
+    assert {path.stem for path in files} <= set(study.config.families["blocksworld"].namings)

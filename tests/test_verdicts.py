@@ -43,6 +43,11 @@ def test_without_its_placebo_a_rise_is_not_supported_or_denied():
     assert row["verdict"] == "lacks data" and "add `placebo`" in row["reason"]
 
 
+def test_a_prompt_that_names_no_action_is_given_as_the_reason():
+    row = judged(ActivationWorld(joint=(0.3, 0.9), sentences=(0.3, 0.9), mentioned=(0, 0.8)))
+    assert row["verdict"] == "lacks data" and "do not name every action" in row["reason"]
+
+
 def test_a_rise_from_the_prompt_does_not_count_if_the_thinking_may_restate_one_order():
     world = ActivationWorld(joint=(0.3, 0.9), sentences=(0.3, 0.9))
     assert judged(world)["verdict"] == "supported"

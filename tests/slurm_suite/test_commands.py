@@ -73,7 +73,7 @@ def test_doctor_finds_what_the_cluster_would_refuse(cluster, tmp_path):
     output = project.frr("doctor")
     assert "--gpus=h100:2" in output and re.search("skip  compute node.*--node", output)
     edit_profile(project, "partition: cpu", "partition: typo")
-    edit_profile(project, "dump: *model_jobs", "dump: {gpu_model: a100}")
+    edit_profile(project, "reread: *model_jobs", "reread: {gpu_model: a100}")
     edit_profile(project, "intervene: *model_jobs", "intervene: {slurm_partition: gpu, gpu: 8}")
     edit_profile(project, "constraint: fast", "constraint: slow")
     output = project.frr("doctor", succeeds=False)

@@ -20,7 +20,7 @@ def project(cluster, tmp_path_factory):
 
     _, project.cancelled = frozen(project, "rollout", "mystery-1")
     project.run("scancel", project.cancelled)
-    _, project.timed_out = frozen(project, "dump", "mystery-1")
+    _, project.timed_out = frozen(project, "reread", "mystery-1")
     project.run("scontrol", "update", f"JobId={project.timed_out}", "TimeLimit=1")
     _, project.preempted = frozen(project, "intervene", "mystery-2")
     project.run("sbatch", "--partition=urgent", "--gpus=4", "--mem=100", "--wrap=true")
@@ -84,7 +84,7 @@ def test_a_job_out_of_time_or_preempted_goes_on_and_uses_no_retry(project, jobs,
 
 
 def test_an_interrupted_job_takes_its_finished_requests_from_the_journal(project):
-    for stage in ("rollout", "dump"):
+    for stage in ("rollout", "reread"):
         logs = project.results.glob(f"logs/{stage}/**/mystery-1/*.log")
         assert re.search(r"and [1-9]\d* found in the journal", "".join(p.read_text() for p in logs))
 
@@ -106,7 +106,7 @@ def test_no_job_asks_for_more_time_than_its_partition_allows(jobs):
 
 def test_a_model_job_is_one_task_with_the_registrys_gpus(jobs):
     model_jobs = [job for job in jobs.values() if job["rule"] in MODEL_RULES]
-    # Seventeen outputs in four packs, three of which were interrupted.
+    # Twenty-seven outputs in four packs, three of which were interrupted.
     assert len(model_jobs) == 4 + 3
     for job in model_jobs:
         assert (job["NumNodes"], job["NumTasks"], job["NumCPUs"]) == ("1", "1", "2")
@@ -116,8 +116,9 @@ def test_a_model_job_is_one_task_with_the_registrys_gpus(jobs):
 
 
 def test_a_pack_runs_each_command_once_and_loads_its_model_once(project):
-    logs = project.results.glob("logs/dump/untrained/**/*.log")
-    assert sorted(log.read_text().count(" loading ") for log in logs) == [0, 0, 0, 0, 1]
+    logs = [*project.results.glob("logs/dump/untrained/**/*.log")]
+    logs += project.results.glob("logs/reread/untrained/**/*.log")
+    assert sorted(log.read_text().count(" loading ") for log in logs) == [0] * 9 + [1]
     for log in project.results.glob("logs/**/*.log"):
         numbers = re.findall(r"as SLURM job (\d+)", log.read_text())
         assert len(numbers) == len(set(numbers))
@@ -127,6 +128,6 @@ def test_other_jobs_ask_for_no_gpu_and_trivial_ones_are_not_submitted(jobs):
     others = [job for job in jobs.values() if job["rule"] not in MODEL_RULES]
     expected = {"reduce", "vectors", "analyse", "control_alignment", "test_experiment"}
     expected |= {"survey_windows", "label_behaviour", "excerpts"}
-    expected |= {"measure_rise_of_means", "decode_roles"}
+    expected |= {"measure_rise_of_means", "decode_roles", "test_rises", "link_to_solving"}
     assert {job["rule"] for job in others} == expected
     assert {(job["Partition"], job.get("TresPerJob")) for job in others} == {("cpu", None)}

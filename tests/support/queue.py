@@ -78,7 +78,7 @@ def until(project, condition, running=True, pause=1.0):
 
 def frozen(project, stage, naming, after=None):
     """Stops the trained model's pack once this naming has begun. Gives its process and number."""
-    model = "calibration/" * (2 if stage == "dump" else 1)
+    model = "calibration/" * (2 if stage == "reread" else 1)
     cell = f"{model}blocksworld/{naming}"
 
     def has_advanced():

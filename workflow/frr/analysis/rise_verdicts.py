@@ -136,15 +136,20 @@ def _why_undecided(
 ) -> str:
     said, failed = RISE_TESTS | _FILLER_TEST, _failed(tests, alpha)
     made = {said[test]: tests[test] for test in failed if test in tests}
+    if blocks := [at_most(s, upper_bound(e)) for s, e in made.items() if upper_bound(e) < smallest]:
+        return f"a rise of {smallest:g} is not ruled out {interval}, but {blocks[0]}"
     if missing := [one for one in made.values() if np.isnan(one.half_width())]:
+        if interval.from_before_thinking and tests["joint"].namings < tests["sentences"].namings:
+            return (
+                f"a rise of {smallest:g} is not ruled out {interval}, but mentions cannot show it, "
+                "since the prompts do not name every action: add an earlier one to `timestamps`"
+            )
         return shortfall or _why_unknown(missing[0])
     if not failed:
         return (
             f"alignment rises {interval}. But the thinking was written under one order of the "
             "rules, and may restate it: write traces under balanced orders"
         )
-    if blocks := [at_most(s, upper_bound(e)) for s, e in made.items() if upper_bound(e) < smallest]:
-        return f"a rise of {smallest:g} is not ruled out {interval}, but {'; '.join(blocks)}"
     if not made:
         return f"alignment rises {interval}, but a control was not read: {ADD_CONTROLS}"
     return f"{interval}, {too_small(made, smallest, goal, '`puzzles`')}"

@@ -44,7 +44,7 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
             _draw_role_and_place(axes, panel)
         else:
             _draw_views(axes, panel, colour(COMPARED_WITH[measure]))
-            axes.set(ylabel="cosine (95% CI)", ylim=(max(lowest, -1), 1))
+            axes.set(ylabel="cosine (95% CI)", ylim=(max(lowest, -1.05), 1.05))
         axes.set(title=_TITLES[measure], xlabel=style.time_axis(panel))
         _mark_times(axes, panel)
         style.zero_line(axes)
