@@ -16,6 +16,9 @@ from frr.base import CLEAN, Kind
 from frr.representations.dump import read_view
 from frr.representations.reduction import columns_of
 
+_BOOTSTRAP_RESAMPLES = 200
+"""A bootstrap needs many more resamples than a jackknife needs folds."""
+
 
 def time_controls(settings: Reading, dumps: list[Path]) -> tuple[float, float]:
     """Our seconds and the baseline's."""
@@ -40,7 +43,8 @@ def _tables(settings: Reading, dumps: list[Path], plain: bool) -> pd.DataFrame:
         clean = samples.pop(CLEAN)
         return list(samples.values()), clean
 
-    rows, sizes = [], (settings.statistics.resamples, settings.statistics.permutations)
+    resamples = _BOOTSTRAP_RESAMPLES if plain else settings.statistics.resamples
+    rows, sizes = [], (resamples, settings.statistics.permutations)
     for layer, kind in product(activations.layers, activations.kinds):
         arities = [concept.arity for concept in activations.concepts_of(kind)]
         levels, changes = (plain_controls if plain else controls).control_rows(

@@ -47,7 +47,7 @@ def rows() -> Iterator[dict[str, Any]]:
     pack_linear_layers(model)
     engine, tokenizer = TransformersEngine(model), AutoTokenizer.from_pretrained(MODEL)
     source, template = BlocksWorld(puzzles=PUZZLES), compile_template(read_template("planning"))
-    shared, puzzles, _ = source.make_puzzles(0)
+    shared, puzzles = source.shared(), source.solved(0)
     for said, lists in BALANCED.items():
         requests = []
         for naming in map(listed_namings("blocksworld").__getitem__, NAMINGS):
@@ -63,7 +63,7 @@ def rows() -> Iterator[dict[str, Any]]:
         states = states.reshape(len(NAMINGS), PUZZLES, len(shared.named), -1)
         row: dict[str, Any] = {"balanced": said}
         for kind in KINDS:
-            sums = states[:, :, [concept.kind == kind for concept in shared.named]]
+            sums = states.compress([concept.kind == kind for concept in shared.named], axis=2)
             gram = gram_matrices(Folds(sums, np.ones(sums.shape[:-1]))).across_puzzles
             row[kind] = float(leave_one_out(gram)[0])
         yield row

@@ -79,7 +79,7 @@ def null_rows() -> Iterator[dict[str, Any]]:
     summary = study.table("alignment_summary").set_index("family")
     reread = levels.query("view == 'sentences' and measure == 'leave_one_out'")
     reread = reread.merge(summary["timestamp"].reset_index()).set_index("family")
-    one_order = summary.loc["one-order", "leave_one_out"]
+    one_order = summary["leave_one_out"]["one-order"]
     for artefact, family, without, cured in (
         ("The first token", "first-token", uncured("first-token"), summary["leave_one_out"]),
         (

@@ -21,7 +21,7 @@ from support.contract import (
     table,
     varied_edits,
 )
-from support.tiny import DEPTH, random_model
+from support.tiny import DEPTH, make_a_sink, random_model
 from vllm_suite.on_cpu import OPTIONS
 
 # Chunks of 32 split spans and leave several prompts a last chunk of one token. Nine blocks of 32
@@ -196,3 +196,13 @@ def test_a_broken_model_fails_an_unedited_rollout(tmp_path):
     torch.nn.init.constant_(model.model.layers[1].mlp.down_proj.weight, float("nan"))
     with pytest.raises(RuntimeError, match="NaN"), started(model, tmp_path, hooks=False) as engine:
         list(engine.generate(generations()[:1], NEVER))
+
+
+def test_no_span_holds_a_sink_even_across_chunks(tmp_path):
+    tokens = list(range(1, 41))
+    make_a_sink(model := random_model("qwen3"), tokens[31])
+    request = Capture(tokens=tokens, pools=(Pool((2,), 1, ((30, 34, 0),), skip_sinks=True),))
+    expected = plain.forward(model, tokens)[0][2, [30, 32, 33]].mean(axis=0)
+    with started(model, tmp_path, **TIGHT) as engine:
+        [[found]] = in_order(engine.capture([request]))
+    np.testing.assert_allclose(found[0, 0], expected, atol=1e-3)

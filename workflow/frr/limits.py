@@ -18,7 +18,7 @@ DPI = 1200
 FONT_POINTS = 72
 PANEL_INCHES = 20
 DRAWS = 1_000_000
-"""Permutations and bootstrap resamples."""
+"""Permutations and resamples."""
 OBJECTS = 200
 """In a problem that frr solves itself."""
 GROUNDINGS = 200_000

@@ -11,7 +11,7 @@ from frr.base import Record, Unit, added
 class StatisticsSettings(Record):
     permutations: Annotated[int, Field(ge=99, le=limits.DRAWS)] = 999
     """For the test of alignment. Tests of interventions take twenty times as many."""
-    resamples: Annotated[int, Field(ge=20, le=limits.DRAWS)] = 200
+    resamples: Annotated[int, Field(ge=20, le=limits.DRAWS)] = 20
     """The most that the controls' jackknife takes. Each leaves out one fold of the puzzles."""
 
 
