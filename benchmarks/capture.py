@@ -14,7 +14,7 @@ from safetensors.torch import save_file
 
 from benchmarks.measure import Row, check_agreement, peak_bytes, seconds, tolerance
 from benchmarks.workload import Workload
-from frr.engines.hf_engine import TransformersEngine
+from frr.engines.hf.engine import TransformersEngine
 from frr.representations.dump import read_view
 from frr.representations.sampling import Sampling
 from frr.traces.mentions import find_mentions

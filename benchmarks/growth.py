@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from frr.families import blocksworld, built_in, listed_namings
 from frr.stages.import_traces import ImportJob, import_traces
 from frr.storage.records import write_records
-from frr.tasks.kinds import blocksworld, built_in, listed_namings
 
 _SHARD = 50
 _LOOP = "I should move the red block, then the blue block, "

@@ -15,7 +15,7 @@ from benchmarks.measure import Row, seconds
 from benchmarks.rollout import agree
 from benchmarks.workload import Workload
 from frr.engines.cpu import PackedLinear
-from frr.engines.hf_engine import TransformersEngine
+from frr.engines.hf.engine import TransformersEngine
 from frr.engines.interface import Generate, Stop
 
 DECODING_ROWS = ("long_decode", "decode_vs_bound", "decode_vs_products")

@@ -8,7 +8,7 @@ import torch
 from benchmarks.loading import as_a_job_loads_it
 from benchmarks.measure import Row, seconds, tolerance
 from benchmarks.workload import Workload
-from frr.engines.hf_engine import TransformersEngine
+from frr.engines.hf.engine import TransformersEngine
 from frr.engines.interface import Generate, Stop
 
 _PUZZLES, _NEW_TOKENS, _END = 16, 128, 2

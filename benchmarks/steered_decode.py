@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.measure import seconds
 from benchmarks.models import LARGE, QWQ_SHAPE, small_folder
 from frr.engines.interface import Edit, Generate, Stop, VectorTable
-from frr.engines.vllm_engine import VllmEngine
+from frr.engines.vllm.engine import VllmEngine
 
 # The paper's window, and the typical length of QwQ's traces.
 _WINDOW, _LENGTH, _REQUESTS = (1500, 2500), 16900, 8

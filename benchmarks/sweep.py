@@ -10,7 +10,7 @@ import torch
 from benchmarks.loading import as_a_job_loads_it
 from benchmarks.measure import Row, check_agreement, seconds, tolerance
 from benchmarks.workload import Workload
-from frr.engines.hf_engine import TransformersEngine
+from frr.engines.hf.engine import TransformersEngine
 from frr.engines.interface import Edit, Score, VectorTable
 from frr.traces.mentions import find_mentions
 

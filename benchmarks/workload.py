@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from frr.engines.interface import Engine
+from frr.families import listed_namings
+from frr.families.blocksworld import BlocksWorld
 from frr.models.codec import Codec
+from frr.prompts.templates import compile_template, read_template
 from frr.representations.dump import write_dump
 from frr.representations.sampling import Sampling
 from frr.storage.journal import Journal
 from frr.study.config.loading import load_config
 from frr.study.study import Study
-from frr.tasks.kinds import listed_namings
-from frr.tasks.kinds.blocksworld import BlocksWorld
-from frr.tasks.prompts import compile_template, read_template
 from frr.traces.records import Trace
 
 CELL = ("qwq-32b", "qwq-32b", "blocksworld")

@@ -9,11 +9,11 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
 
 from frr.base import digest
+from frr.families import blocksworld, listed_namings, source_of
+from frr.families.planning.source import solve
+from frr.families.planning.wording import Puzzle, Wording
+from frr.prompts.templates import PLAN_END, PLAN_START, STATEMENT, compile_template, read_template
 from frr.study.config.schema import Config
-from frr.tasks.kinds import blocksworld, listed_namings, source_of
-from frr.tasks.planning import Puzzle, Wording
-from frr.tasks.planning_kind import solve
-from frr.tasks.prompts import PLAN_END, PLAN_START, STATEMENT, compile_template, read_template
 
 THINK, THINKING_END, END, UNKNOWN = "<think>", "</think>", "<end>", "<unknown>"
 

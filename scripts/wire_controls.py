@@ -21,9 +21,9 @@ from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
 from frr import RESOURCES
 from frr.base import derive_seed
-from frr.tasks.kinds.lexicon import ACTIONS, COLOURS, HINTS, LexiconSet
-from frr.tasks.naming_files import make_naming
-from frr.tasks.prompts import PLAN_END, PLAN_START
+from frr.families.lexicon import ACTIONS, COLOURS, HINTS, LexiconSet
+from frr.namings.files import make_naming
+from frr.prompts.templates import PLAN_END, PLAN_START
 from frr.traces.records import THINKING_END
 
 NAMINGS = 40

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from frr.tasks.kinds import blocksworld, built_in, listed_namings, logistics
+from frr.families import blocksworld, built_in, listed_namings, logistics
 
 TOWER = blocksworld.make_problem(start=["ab"], goal=["ba"])
 COLOURED = TOWER.model_copy(update={"objects": {"a": "red block", "b": "yellow block"}})

@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 import torch
 
-from frr.engines.hf_batch import Batch
-from frr.engines.hf_engine import TransformersEngine
-from frr.engines.hf_plain import PlainEngine
+from frr.engines.hf.batch import Batch
+from frr.engines.hf.engine import TransformersEngine
+from frr.engines.hf.plain import PlainEngine
 from frr.engines.interface import Capture, Edit, Generate, Pool, Score
 from frr.errors import InputError
 from frr.models.fetching import fetch, why_superseded
 from frr.models.registry import Weights
-from frr.models.self_check import checked_engine
 from frr.models.settings import Tuning
+from frr.running.self_check import checked_engine
 from frr.storage.records import write_records
 from support import plain
 from support.contract import NEVER, in_order, prompts, table

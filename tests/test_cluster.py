@@ -14,7 +14,7 @@ from frr.cluster import owners
 from frr.cluster.queue import QueuedJob, parse_limit
 from frr.cluster.relay import MOST_KILLS, Relay, kills_in_a_row
 from frr.driver.slurm import goes_on_free
-from frr.storage.joblog import mark, read_status
+from frr.jobs.log import mark, read_status
 
 RESULTS = Path("results/small")
 ADVANCED, IDLE = "score: 3/9 done in 0:00:01", "generate: 0/9 done, 0 tokens written"

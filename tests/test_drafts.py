@@ -3,7 +3,7 @@
 import pytest
 
 from frr.engines.interface import Generate, Generation
-from frr.models.drafts import Drafts
+from frr.running.drafts import Drafts
 from frr.storage.journal import Journal
 from frr.traces.archive import ArchivedTrace
 

@@ -3,9 +3,9 @@
 import pytest
 
 from frr.errors import InputError
+from frr.scoring.judge import read_prompts
 from frr.storage.records import read_header
 from frr.study.config.loading import load_config
-from frr.tasks.verdicts import read_prompts
 from support.project import ROOT, Project
 from support.server import chat_api, serve
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from frr.errors import InputError
-from frr.models.engine_choice import EngineChoice, choose_engine, engine_of
+from frr.running.engine_choice import EngineChoice, choose_engine, engine_of
 from frr.storage.records import write_records
 from frr.study.config.loading import load_config
 from frr.study.engines import check_one_engine, engine_warnings

@@ -6,20 +6,20 @@ import numpy as np
 import pytest
 
 from frr.base import Concept
-from frr.engines.hf_engine import TransformersEngine
+from frr.engines.hf.engine import TransformersEngine
 from frr.engines.interface import Capture, Pool
 from frr.errors import InputError
 from frr.interventions.experiments import Condition
 from frr.interventions.probe import Probe
 from frr.interventions.trials import plan_trials
 from frr.interventions.vectors import VectorSource, derangement
+from frr.namings.naming import Naming
 from frr.representations.dump import read_view, write_dump
 from frr.representations.reduction import centre, pool_traces
 from frr.representations.sampling import Sampling
 from frr.storage.journal import Journal
 from frr.study.catalogue import Catalogue
 from frr.study.config.experiments import Experiment
-from frr.tasks.namings import Naming
 from support import plain
 from support.tiny import DEPTH, WIDTH, random_model
 from support.traces import trace_of

@@ -9,7 +9,7 @@ from scipy import stats
 from frr.analysis.estimates import POWER
 from frr.analysis.power import DISCORDANCE, detectable_effect
 from frr.forecast.roofline import Roofline
-from frr.models.speeds import Work
+from frr.running.speeds import Work
 from frr.study.config.loading import load_config
 from frr.study.study import Study
 from support.project import ROOT, Project, rules_run, small_study

@@ -10,17 +10,17 @@ from safetensors import safe_open
 
 from frr.api import open_study
 from frr.cli import main
+from frr.families.planning.wording import Puzzle
 from frr.interventions.trials import TrialOutcome, TrialResult
 from frr.reporting.excerpts import Excerpt
 from frr.representations.dump import read_view
 from frr.representations.reduction import pool_traces
+from frr.scoring.judge import read_prompts
 from frr.storage.files import FORMAT_VERSIONS
 from frr.storage.fingerprints import read_stamp, read_stored
 from frr.storage.hdf5 import open_hdf5
 from frr.storage.journal import Journal
 from frr.storage.records import read_records
-from frr.tasks.planning import Puzzle
-from frr.tasks.verdicts import read_prompts
 from support.project import ROOT
 
 STORED = sorted((ROOT / "tests/data/formats").iterdir())

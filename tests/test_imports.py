@@ -6,11 +6,11 @@ import pytest
 
 from frr.cli import main
 from frr.errors import InputError
-from frr.tasks.kinds import listed_namings
-from frr.tasks.rewriting import rewrite, without_own_uses
-from frr.tasks.word_problems import word_list
-from frr.traces.imported import Layout, read_trace_records, traces_of
-from frr.traces.planbench import read_results
+from frr.families import listed_namings
+from frr.families.gsm8k.wording import word_list
+from frr.inputs.traces.planbench import read_results
+from frr.namings.rewriting import rewrite, without_own_uses
+from frr.traces.importing import FieldMap, read_trace_records, traces_of
 from frr.traces.records import thinking_of
 from support.traces import planbench_file
 
@@ -63,7 +63,7 @@ def test_a_planbench_trace_keeps_its_thinking_apart_from_its_answer(tmp_path):
 
 def read_trace_lines(path):
     task = word_list().task("sums", word_list().clean)
-    return traces_of(read_trace_records(path, ".jsonl", Layout()), str(path), Layout(), task)
+    return traces_of(read_trace_records(path, ".jsonl", FieldMap()), str(path), FieldMap(), task)
 
 
 def test_a_trace_file_from_windows_reads_like_a_clean_one(tmp_path):

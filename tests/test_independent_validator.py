@@ -9,11 +9,11 @@ from unified_planning.io import PDDLReader
 from unified_planning.plans import ActionInstance, SequentialPlan
 
 from frr import RESOURCES
-from frr.tasks.kinds import listed_namings
-from frr.tasks.kinds.blocksworld import BlocksWorld
-from frr.tasks.kinds.logistics import Logistics
-from frr.tasks.planning import Wording
-from frr.tasks.strips import as_pddl
+from frr.families import listed_namings
+from frr.families.blocksworld import BlocksWorld
+from frr.families.logistics import Logistics
+from frr.families.planning.wording import Wording
+from frr.planning.strips import as_pddl
 
 OUTCOMES = {
     None: "correct",

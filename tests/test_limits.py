@@ -10,15 +10,15 @@ import torch
 
 from frr import limits
 from frr.errors import InputError
+from frr.inputs.files import read_json_lines, read_yaml_mapping
 from frr.models.registry import Weights
-from frr.models.runner import Runner
+from frr.planning.pddl import read_domain, read_problem
+from frr.planning.solver import shortest_plan
+from frr.running.runner import Runner
 from frr.stages.fetch_file import fetch_file
 from frr.stages.fetch_model import fetch_model
-from frr.storage.user_files import read_json_lines, read_yaml_mapping
 from frr.study.config.loading import load_config
 from frr.study.study import Study
-from frr.tasks.pddl import read_domain, read_problem
-from frr.tasks.solver import shortest_plan
 from support.project import ROOT, Project, changed, small_study
 from support.server import serve
 

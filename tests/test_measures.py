@@ -7,11 +7,11 @@ from frr.analysis.analyses.decoding import decode
 from frr.analysis.analyses.settling import settling_point
 from frr.analysis.analyses.solving import link
 from frr.analysis.samples import Sample
-from frr.tasks.corruptions import corrupted_answers
-from frr.tasks.kinds import FAMILY_KINDS, built_in, listed_namings
-from frr.tasks.namings import with_roles_swapped
-from frr.tasks.numbers import Expected
-from frr.tasks.prompts import Prompt, compile_template, read_template
+from frr.families import FAMILY_KINDS, built_in, listed_namings
+from frr.namings.naming import with_roles_swapped
+from frr.prompts.templates import Prompt, compile_template, read_template
+from frr.scoring.numbers import ExpectedNumber
+from frr.scoring.wrong_answers import corrupted_answers
 from support.folds import folds_of
 
 
@@ -89,7 +89,7 @@ def test_corrupted_plans_are_wrong_and_the_same_in_every_naming(kind):
 
 def test_corrupted_numbers_leave_out_one_that_is_right():
     shared = FAMILY_KINDS["gsm8k"]().shared()
-    prompt = Prompt(puzzle=0, text="", reference="0}", problem=Expected(answer=0))
+    prompt = Prompt(puzzle=0, text="", reference="0}", problem=ExpectedNumber(answer=0))
     assert corrupted_answers(shared.task("g", shared.clean), prompt) == ["1}", "-1}", "10}"]
 
 

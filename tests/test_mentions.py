@@ -1,9 +1,9 @@
 import pytest
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from frr.families import listed_namings
 from frr.models.codec import Codec
-from frr.tasks.kinds import listed_namings
-from frr.tasks.namings import Naming
+from frr.namings.naming import Naming
 from frr.traces.mentions import find_mentions
 from support.traces import trace_of
 

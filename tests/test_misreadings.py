@@ -6,12 +6,12 @@ from fractions import Fraction
 import pytest
 
 from frr.errors import InputError
-from frr.tasks.kinds import blocksworld, built_in, listed_namings
-from frr.tasks.namings import Naming
-from frr.tasks.numbers import read_number
-from frr.tasks.planning import Puzzle
-from frr.tasks.prompts import compile_template, read_template
-from frr.tasks.rewriting import rewrite
+from frr.families import blocksworld, built_in, listed_namings
+from frr.families.planning.wording import Puzzle
+from frr.namings.naming import Naming
+from frr.namings.rewriting import rewrite
+from frr.prompts.templates import compile_template, read_template
+from frr.scoring.numbers import read_number
 
 BLOCKS, NAMINGS = built_in("blocksworld"), listed_namings("blocksworld")
 CLEAN = NAMINGS["clean"]

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 from frr.errors import InputError
-from frr.tasks.kinds import listed_namings
-from frr.tasks.kinds.gsm8k import Gsm8k, fetch_dataset
-from frr.tasks.numbers import Expected
-from frr.tasks.prompts import compile_template, read_template
-from frr.tasks.word_problems import WordProblem, read_word_problems
+from frr.families import listed_namings
+from frr.families.gsm8k.source import Gsm8k, fetch_dataset
+from frr.families.gsm8k.wording import WordProblem, read_word_problems
+from frr.prompts.templates import compile_template, read_template
+from frr.scoring.numbers import ExpectedNumber
 from support.data import WORD_PROBLEMS
 
 NAMINGS = listed_namings("gsm8k")
@@ -21,7 +21,7 @@ SHARED = Gsm8k().shared()
 
 def judge(text, answer, truncated=False):
     task = SHARED.task("gsm8k", NAMINGS["clean"])
-    return task.judge(Expected(answer=Fraction(answer)), text, None, truncated).outcome
+    return task.judge(ExpectedNumber(answer=Fraction(answer)), text, None, truncated).outcome
 
 
 def renamed(question, naming="renamed-3"):

@@ -7,12 +7,12 @@ from itertools import pairwise
 import pytest
 
 from frr.base import CLEAN
+from frr.prompts.order import ListOrder
 from frr.representations.coverage import Outline, order_agreement
 from frr.stages.prompts import PromptsJob, word_puzzles
 from frr.stages.puzzles import PuzzlesJob, puzzles
 from frr.study.config.loading import load_config
 from frr.study.study import Study
-from frr.tasks.order import ListOrder
 from frr.traces.mentions import Mention
 from support.project import ROOT
 

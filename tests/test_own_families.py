@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from frr.errors import InputError
+from frr.families.pddl import Pddl
+from frr.namings.files import make_naming, read_namings
 from frr.study.config.loading import load_config
 from frr.study.preflight import check_study
 from frr.study.study import Study
-from frr.tasks.kinds.pddl import Pddl
-from frr.tasks.naming_files import make_naming, read_namings
 from support.data import FERRY, WORD_PROBLEMS
 
 CONFIG = Path(__file__).parents[1] / "config"

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from frr.errors import InputError
-from frr.tasks.corruptions import corrupted_answers
-from frr.tasks.kinds.prompts import Prompts
-from frr.tasks.namings import Naming
-from frr.tasks.prompts import compile_template, read_template
+from frr.families.prompts.source import Prompts
+from frr.namings.naming import Naming
+from frr.prompts.templates import compile_template, read_template
+from frr.scoring.wrong_answers import corrupted_answers
 
 TEMPLATE = compile_template(read_template("prompts"))
 ODD = Naming.model_validate({"name": "odd", "terms": {"parent": ["ulm", "ulms"], "child": "zib"}})

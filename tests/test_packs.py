@@ -10,8 +10,8 @@ from frr.engines.interface import Capture, Generate, Pool
 from frr.errors import InputError
 from frr.forecast.costs import Costs
 from frr.forecast.packs import plan_packs
-from frr.models.resident import Loaded, keeping_models, load_once
-from frr.storage.joblog import events
+from frr.jobs.log import events
+from frr.running.resident import Loaded, keeping_models, load_once
 from frr.study.config.loading import load_config
 from frr.study.study import Study
 from support.project import ROOT, rules_run, small_study

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from frr.errors import InputError
+from frr.families.pddl import Pddl
+from frr.namings.files import make_naming
+from frr.planning.strips import validate
+from frr.prompts.templates import compile_template, read_template
 from frr.storage.records import write_records
-from frr.tasks.kinds.pddl import Pddl
-from frr.tasks.naming_files import make_naming
-from frr.tasks.prompts import compile_template, read_template
-from frr.tasks.strips import validate
 
 DATA = Path(__file__).parent / "data" / "pddl"
 TEMPLATE = compile_template(read_template("planning"))

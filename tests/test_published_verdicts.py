@@ -6,8 +6,8 @@ import json
 import pandas as pd
 
 from frr.cli import main
-from frr.tasks.kinds.gsm8k import Gsm8k
-from frr.tasks.numbers import Expected, parse_number
+from frr.families.gsm8k.source import Gsm8k
+from frr.scoring.numbers import ExpectedNumber, parse_number
 from support.data import published
 
 
@@ -27,7 +27,7 @@ def test_numbers_are_judged_as_gsm8k_judges_them():
     task = shared.task("gsm8k", shared.clean)
     for line in (published("gsm8k") / "example_model_solutions.jsonl").read_bytes().splitlines():
         row = json.loads(line)
-        expected = Expected(answer=parse_number(row["ground_truth"].rpartition("A:")[2]))
+        expected = ExpectedNumber(answer=parse_number(row["ground_truth"].rpartition("A:")[2]))
         for given in (value for value in row.values() if isinstance(value, dict)):
             verdict = task.judge(expected, given["solution"], None, truncated=False)
             agrees.append((verdict.outcome == "correct") == given["is_correct"])

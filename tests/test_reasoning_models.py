@@ -13,10 +13,10 @@ from frr.analysis.controls import control_rows
 from frr.analysis.inference import accuracy_interval
 from frr.analysis.samples import Sample, equal_counts
 from frr.errors import InputError
+from frr.families.blocksworld import BlocksWorld
 from frr.models.codec import Codec
 from frr.models.reader import prompt_tokens
 from frr.models.registry import PromptFormat
-from frr.tasks.kinds.blocksworld import BlocksWorld
 from frr.traces.loops import ends_in_loop
 from support.tiny import saved_model
 

@@ -6,12 +6,12 @@ from http.server import BaseHTTPRequestHandler
 import pytest
 
 from frr.errors import EngineError, InputError
-from frr.models.endpoints import chat_request, get_replies
+from frr.inputs.traces.chat import read_completion
 from frr.models.registry import Connection, Endpoint
 from frr.models.settings import Decoding
+from frr.running.endpoints import chat_request, get_replies
 from frr.storage.journal import Journal
 from frr.traces.records import join_reply
-from frr.traces.replies import read_completion
 from support.server import serve
 from support.traces import completion
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from frr.base import Concept
-from frr.engines.hf_engine import TransformersEngine
+from frr.engines.hf.engine import TransformersEngine
+from frr.namings.naming import Naming
 from frr.representations.dump import DumpAhead, plan_dump, read_view, write_dump
 from frr.representations.placebo import placebo_tokens
 from frr.representations.rereader import Rereader
 from frr.representations.rereading import RereadingDesign
 from frr.representations.sampling import Sampling
 from frr.storage.journal import Journal
-from frr.tasks.namings import Naming
 from frr.traces.mentions import find_mentions
 from support import plain
 from support.tiny import DEPTH, WIDTH, random_model

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from frr.base import Concept
-from frr.engines.hf_engine import TransformersEngine
+from frr.engines.hf.engine import TransformersEngine
 from frr.engines.interface import Capture, Pool
 from frr.errors import EngineError
 from frr.representations.sampling import Sampling

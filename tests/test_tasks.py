@@ -8,15 +8,15 @@ import pytest
 
 from frr import RESOURCES
 from frr.errors import InputError
-from frr.tasks.kinds import FAMILY_KINDS, blocksworld, built_in, listed_namings
-from frr.tasks.naming_files import read_namings
-from frr.tasks.namings import Naming, shared_words
-from frr.tasks.pddl import read_domain
-from frr.tasks.planning import Wording
-from frr.tasks.planning_kind import solve
-from frr.tasks.prompts import compile_template, read_template
-from frr.tasks.strips import validate
-from frr.tasks.word_problems import word_list
+from frr.families import FAMILY_KINDS, blocksworld, built_in, listed_namings
+from frr.families.gsm8k.wording import word_list
+from frr.families.planning.source import solve
+from frr.families.planning.wording import Wording
+from frr.namings.files import read_namings
+from frr.namings.naming import Naming, shared_words
+from frr.planning.pddl import read_domain
+from frr.planning.strips import validate
+from frr.prompts.templates import compile_template, read_template
 from support.data import FERRY
 
 NAMINGS = listed_namings("blocksworld")

@@ -7,9 +7,9 @@ import pytest
 
 from frr.base import Record
 from frr.errors import InputError
+from frr.families.prompts.source import Prompts
 from frr.storage.pages import read_slice
-from frr.tasks.kinds.prompts import Prompts
-from frr.traces.imported import Layout, read_trace_records, traces_of
+from frr.traces.importing import FieldMap, read_trace_records, traces_of
 from support.data import DATA
 from support.traces import completion
 
@@ -56,7 +56,7 @@ def read(tmp_path, records, suffix=".jsonl", scoring="exact", **layout):
 
 def read_file(path, scoring="exact", **layout):
     shared = Prompts(concepts=["parent", "child"], puzzles=1, scoring=scoring).shared()
-    task, layout = shared.task("kin", shared.clean), Layout(**layout)
+    task, layout = shared.task("kin", shared.clean), FieldMap(**layout)
     return task, traces_of(read_trace_records(path, path.suffix, layout), "the file", layout, task)
 
 

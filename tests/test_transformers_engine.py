@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from frr.engines.cpu import PackedLinear, pack_linear_layers
-from frr.engines.hf_blocks import PLAIN_ARCHITECTURES
-from frr.engines.hf_engine import TransformersEngine
-from frr.engines.hf_plain import PlainEngine
-from frr.engines.hf_sampling import draw_token
+from frr.engines.hf.blocks import PLAIN_ARCHITECTURES
+from frr.engines.hf.engine import TransformersEngine
+from frr.engines.hf.plain import PlainEngine
+from frr.engines.hf.sampling import draw_token
 from frr.engines.interface import Capture, Edit, Generate, Pool, Score, Stop
 from frr.errors import EngineError
 from support import plain

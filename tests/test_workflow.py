@@ -9,9 +9,9 @@ from PIL import Image
 
 from frr.api import open_study
 from frr.representations.dump import read_view
+from frr.scoring.judge import correct_traces
 from frr.storage.hdf5 import open_hdf5
 from frr.storage.records import read_header
-from frr.tasks.verdicts import correct_traces
 from support.project import NAMINGS, Project, changed, model_jobs, rules_run, small_study
 
 

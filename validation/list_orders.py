@@ -13,12 +13,12 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from frr.analysis.cross_puzzle import Folds, gram_matrices, leave_one_out
 from frr.base import KINDS
 from frr.engines.cpu import pack_linear_layers
-from frr.engines.hf_engine import TransformersEngine
+from frr.engines.hf.engine import TransformersEngine
 from frr.engines.interface import Capture, Pool
-from frr.tasks.kinds import listed_namings
-from frr.tasks.kinds.blocksworld import BlocksWorld
-from frr.tasks.order import ListOrder
-from frr.tasks.prompts import compile_template, read_template
+from frr.families import listed_namings
+from frr.families.blocksworld import BlocksWorld
+from frr.prompts.order import ListOrder
+from frr.prompts.templates import compile_template, read_template
 
 MODEL, LAYER, PUZZLES = "HuggingFaceTB/SmolLM2-135M-Instruct", 20, 8
 NAMINGS = [f"mystery-{number}" for number in (1, 2, 4, 6, 7, 8)]

@@ -10,9 +10,9 @@ import pytest
 
 from frr.reporting.excerpts import Excerpt
 from frr.reporting.page import Heading, Headings
+from frr.scoring.judge import Judgement
 from frr.storage.records import read_records
 from frr.storage.tables import read_table
-from frr.tasks.verdicts import Verdict
 from frr.traces.records import read_traces
 from support.browser import choices, choose, numbers_in, opened, render_page, texts
 from support.project import Project
@@ -220,7 +220,7 @@ def test_the_viewer_shows_a_whole_trace_and_marks_its_mentions(finished, page):
 
 
 def test_continuations_stand_side_by_side_with_the_failing_step(finished, steered, tmp_path):
-    failed = Verdict(outcome="invalid", plan="(a) (b) (c)", step=2, detail="<b>not clear</b>")
+    failed = Judgement(outcome="invalid", plan="(a) (b) (c)", step=2, detail="<b>not clear</b>")
     [comparison, *_] = steered.comparisons
     ending = comparison.steered[0].model_copy(update={"verdict": failed, "text": "<i>other</i>"})
     changed = {"comparisons": [comparison.model_copy(update={"steered": [ending]})]}

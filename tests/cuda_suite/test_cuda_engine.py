@@ -2,7 +2,7 @@
 
 import pytest
 
-from frr.engines.hf_engine import TransformersEngine
+from frr.engines.hf.engine import TransformersEngine
 from support.contract import EngineContract
 from support.tiny import random_model
 

@@ -5,7 +5,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, Qwen2Config
 
-from frr.engines.hf_engine import TransformersEngine
+from frr.engines.hf.engine import TransformersEngine
 from frr.engines.interface import Capture, Edit, Generate, Pool, Score, Stop, VectorTable
 from support.contract import in_order
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from frr.cluster.queue import study_label
-from frr.storage.joblog import events
+from frr.jobs.log import events
 from frr.storage.tables import read_table
 from support.project import CALIBRATED, MODEL_RULES
 from support.queue import RUN, drivers, frozen, kill_the_driver, on_the_cluster, queue, until

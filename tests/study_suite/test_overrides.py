@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from frr.driver.overrides import OVERRIDES
-from frr.storage.joblog import read_status
+from frr.jobs.log import read_status
 from support.project import Project, changed, rules_run, small_study
 
 PUZZLES = "results/small/tasks/blocksworld/puzzles.jsonl"

@@ -11,8 +11,8 @@ import h5py
 import numpy as np
 import pytest
 
+from frr.jobs.log import read_status
 from frr.storage.hdf5 import open_hdf5
-from frr.storage.joblog import read_status
 from support.mishaps import MISHAPS, commands_of
 from support.project import MODEL_RULES, small_study
 

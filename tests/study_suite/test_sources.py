@@ -10,8 +10,8 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModelForCausalLM
 
+from frr.inputs.traces.planbench import read_results
 from frr.representations.dump import read_view
-from frr.traces.planbench import read_results
 from frr.traces.records import read_traces, thinking_of
 from support.data import FERRY
 from support.project import NAMINGS, Project

@@ -14,7 +14,7 @@ from frr.storage.hdf5 import open_hdf5
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["transformers.models.qwen2.modeling_qwen2", "frr.engines.hf_engine", "frr.stages.intervene"]
+    ["transformers.models.qwen2.modeling_qwen2", "frr.engines.hf.engine", "frr.stages.intervene"]
 )
 MISHAPS = {
     "SIGKILL": lambda step: os.kill(os.getpid(), signal.SIGKILL),

@@ -7,7 +7,7 @@ from contextlib import suppress
 import psutil
 from ruamel.yaml import YAML
 
-from frr.storage.joblog import events
+from frr.jobs.log import events
 from support.project import ROOT, Project
 
 QUICK_POLLING = "slurm-init-seconds-before-status-checks: 2\nseconds-between-status-checks: 1\n"

@@ -4,7 +4,7 @@ import json
 
 from frr.doctor.engine import compare
 from frr.doctor.requests import Answers, EngineTrial
-from frr.models.runner import Runner
+from frr.running.runner import Runner
 from support.project import Project, small_study
 from support.tiny import saved_model
 from vllm_suite.on_cpu import OPTIONS

@@ -3,11 +3,11 @@
 import pytest
 from vllm.platforms.cpu import CpuPlatform
 
-from frr.engines.vllm_engine import VllmEngine
+from frr.engines.vllm.engine import VllmEngine
 from frr.errors import InputError
 from frr.models.fetching import fetch
 from frr.models.registry import Weights
-from frr.models.vllm_modes import checked_vllm
+from frr.running.vllm_modes import checked_vllm
 from support import plain
 from support.contract import NEVER, generations, in_order
 from support.tiny import DEPTH, random_model, saved_model

@@ -8,8 +8,8 @@ import torch
 
 from frr.engines.hooked import Stream
 from frr.engines.interface import Capture, Edit, Generate, Pool, Score
-from frr.engines.vllm_check import mismatches
-from frr.engines.vllm_engine import VllmEngine
+from frr.engines.vllm.check import mismatches
+from frr.engines.vllm.engine import VllmEngine
 from frr.errors import EngineError
 from support import plain
 from support.contract import (

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from frr.engines.interface import Capture, Generate, Pool
-from frr.engines.vllm_check import mismatches
-from frr.engines.vllm_engine import VllmEngine
+from frr.engines.vllm.check import mismatches
+from frr.engines.vllm.engine import VllmEngine
 from frr.errors import EngineError
 from support import plain
 from support.contract import NEVER, generations, in_order, prompts

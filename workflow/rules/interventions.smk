@@ -39,4 +39,4 @@ rule test_experiment:
     resources:
         **cpu_job(mem_mb=4000, minutes=30),
     shell:
-        "python -m frr.stages test_experiment {params.options}"
+        "python -m frr.stages compare_conditions {params.options}"

@@ -14,12 +14,12 @@ from frr.errors import InputError
 from frr.models.fetching import read_model
 from frr.paper.numbering import TABLES, file_name
 from frr.paper.targets import COMPARISON
+from frr.scoring.judge import Judgement, ScoredTrace, Task
 from frr.storage.records import read_about, read_records
 from frr.storage.tables import read_table
 from frr.study.layout import by_naming, fill
 from frr.study.layout import paths as filled
 from frr.study.targets import study_tables
-from frr.tasks.verdicts import Scored, Task, Verdict
 from frr.traces.loops import ends_in_loop
 from frr.traces.mentions import find_mentions
 from frr.traces.records import TextTrace, Trace, read_traces
@@ -93,12 +93,14 @@ class Results:
         paths, rows = self._files(names), []
         for prompts, traces, scores in zip(paths[::3], paths[1::3], paths[2::3], strict=True):
             task, (authorship, stored) = read_about(prompts, "prompts", Task), read_traces(traces)
-            verdicts = {(s.puzzle, s.sample): s for s in read_records(scores, "scores", Scored)}
+            verdicts = {
+                (s.puzzle, s.sample): s for s in read_records(scores, "scores", ScoredTrace)
+            }
             labels = {"model": model, "family": family, "naming": task.naming.name}
             rewritten = authorship.rewritten_from is not None
             for trace in stored:
                 scored = verdicts.get((trace.puzzle, trace.sample))
-                verdict = {f: getattr(scored, f, None) for f in Verdict.model_fields}
+                verdict = {f: getattr(scored, f, None) for f in Judgement.model_fields}
                 where = {**labels, "rewritten": rewritten, "puzzle": trace.puzzle}
                 more = {"sample": trace.sample, "looping": ends_in_loop(trace.response)}
                 rows.append(where | verdict | _contents(trace, task) | more)

@@ -10,7 +10,7 @@ import xarray as xr
 
 from frr.engines.interface import Edit, Operation, VectorTable
 from frr.errors import EngineError, InputError
-from frr.tasks.namings import Naming
+from frr.namings.naming import Naming
 
 _LONGEST_MENTION = 24
 """In tokens."""

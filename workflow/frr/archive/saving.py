@@ -6,9 +6,9 @@ from pathlib import Path
 
 from frr import __version__
 from frr.archive import contents
-from frr.models.drafts import Draft
-from frr.models.engine_choice import EngineChoice
-from frr.models.runner import Runner
+from frr.running.drafts import Draft
+from frr.running.engine_choice import EngineChoice
+from frr.running.runner import Runner
 from frr.stages import rollout
 from frr.stages.prompts import PromptsJob, word_puzzles
 from frr.storage.files import atomic

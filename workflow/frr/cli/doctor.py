@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from frr.cli.options import add_profile_argument, add_study_arguments, study_folder
-from frr.doctor.findings import Finding
+from frr.doctor.findings import Diagnosis
 from frr.errors import InputError
 
 
@@ -45,7 +45,7 @@ def run(options: Namespace) -> None:
     print(f"{levels['ok']} check(s) passed{skipped}")
 
 
-def _findings(options: Namespace) -> Iterator[Finding]:
+def _findings(options: Namespace) -> Iterator[Diagnosis]:
     from frr.doctor.engine import check_engine
     from frr.doctor.slurm import check_slurm
     from frr.doctor.study import check_disk, check_models
@@ -58,7 +58,7 @@ def _findings(options: Namespace) -> Iterator[Finding]:
             yield from check_engine(study, model, options.tensor_parallel)
         return
     jobs = [(job.rule, job.wildcards) for job in folder.jobs_to_run()]
-    yield Finding("ok", "config", f"it is valid, and {len(jobs):,} jobs are still to run")
+    yield Diagnosis("ok", "config", f"it is valid, and {len(jobs):,} jobs are still to run")
     yield from check_disk(study, jobs)
     yield from check_models(study)
     yield from check_slurm(study, jobs, options.profile, options.node)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from frr.families import built_in, listed_namings
+from frr.inputs.traces.planbench import read_results
 from frr.storage.tables import as_csv
-from frr.tasks.kinds import built_in, listed_namings
-from frr.traces.planbench import read_results
 
 _COLUMNS = ["id", "outcome", "plan"]
 _DETAILS = ["step", "detail", "published_correct"]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from frr.cli.options import add_study_arguments, study_folder
 from frr.driver.folder import Job
-from frr.storage.joblog import JobStatus, read_status
+from frr.jobs.log import JobStatus, read_status
 from frr.study.layout import fill
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from frr.base import Record, digest
 from frr.cluster.queue import QueuedJob, SlurmError, live_jobs, slurm, study_label
-from frr.storage.joblog import WHY_STOPPED, events, mark
+from frr.jobs.log import WHY_STOPPED, events, mark
 
 DRIVER_JOB = "FRR_DRIVER_JOB"
 """The environment variable that tells Snakemake which SLURM job it runs in."""

@@ -11,7 +11,7 @@ from humanfriendly import InvalidTimespan, parse_timespan
 
 from frr.cluster.queue import partition_minutes
 from frr.errors import InputError
-from frr.storage.user_files import read_yaml_mapping
+from frr.inputs.files import read_yaml_mapping
 
 DEFAULT_PROFILE = Path("profiles/slurm")
 _OPTIONS = {

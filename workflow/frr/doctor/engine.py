@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from frr.doctor.findings import Finding, judged
+from frr.doctor.findings import Diagnosis, judged
 from frr.doctor.requests import CHUNK, Answers, EngineTrial
 from frr.stages.fetch_model import fetch_model
 from frr.storage.files import atomic
@@ -20,17 +20,19 @@ _LIMITS = {"states": 0.1, "edited states": 0.25, "edited scores": 0.25, "greedy 
 _FLOAT32_SHARE = 0.02
 
 
-def check_engine(study: Study, model: str, other_size: int | None) -> Iterator[Finding]:
+def check_engine(study: Study, model: str, other_size: int | None) -> Iterator[Diagnosis]:
     folder, size = Path(fill(study.layout.engine_check, model=model)), max(study.gpus(model), 1)
     if not find_spec("vllm"):
-        yield Finding("FAIL", model, "vLLM is not installed here, so there is nothing to compare")
+        yield Diagnosis("FAIL", model, "vLLM is not installed here, so there is nothing to compare")
         return
     fetch_model({}, study.weights(model), folder / "model.json")
     modes = {"eager": (size, False), "graphs": (size, True)}
     if other := other_size or size // 2:
         modes[f"parallel-{other}"] = (other, False)
     else:
-        yield Finding("note", model, "to compare tensor-parallel sizes, add `--tensor-parallel 2`")
+        yield Diagnosis(
+            "note", model, "to compare tensor-parallel sizes, add `--tensor-parallel 2`"
+        )
     tried = {
         label: _answers(_trial(study, model, folder, "vllm", *mode), folder / label)
         for label, mode in modes.items()
@@ -46,25 +48,29 @@ def check_engine(study: Study, model: str, other_size: int | None) -> Iterator[F
     if reference is None and study.weights(model).remote_code and "eager" in ran:
         del ran["eager"]
         detail = f"its own code fails on transformers (see {folder / label}.log), so the others"
-        yield Finding("note", model, f"{detail} are compared with eager vLLM, after its self-check")
+        yield Diagnosis(
+            "note", model, f"{detail} are compared with eager vLLM, after its self-check"
+        )
         reference = reference_on("vllm", label := "reference")
     tried[label] = reference
     failed = (label for label, answers in tried.items() if answers is None)
-    found = [Finding("FAIL", model, f"{one} failed: see {folder / one}.log") for one in failed]
+    found = [Diagnosis("FAIL", model, f"{one} failed: see {folder / one}.log") for one in failed]
     if "graphs" in ran and ran["graphs"].mode != "decode graphs":
-        found.append(Finding("FAIL", model, f"graphs fail the self-check: see {folder}/graphs.log"))
+        found.append(
+            Diagnosis("FAIL", model, f"graphs fail the self-check: see {folder}/graphs.log")
+        )
     if reference:
         for (label, answers), regret in zip(ran.items(), reference.regrets, strict=True):
             found.append(compare(f"{model}, vLLM {label}", answers, reference, regret))
     yield from found
     if study.numerics(model).device == "cpu":
-        yield Finding("note", model, "a CPU has no CUDA graphs, so this shows nothing about them")
+        yield Diagnosis("note", model, "a CPU has no CUDA graphs, so this shows nothing about them")
     if (own := ran.get("graphs") or tried["eager"]) and own.certificate:
         own.certificate.unlink(missing_ok=True)
         if all(one.level == "ok" for one in found):
             with atomic(own.certificate) as scratch:
                 scratch.write_text("".join(f"{one.topic}: {one.detail}\n" for one in found))
-            yield Finding("ok", model, "edited jobs on such a machine will use decode graphs")
+            yield Diagnosis("ok", model, "edited jobs on such a machine will use decode graphs")
 
 
 def _trial(
@@ -81,7 +87,7 @@ def _trial(
     )
 
 
-def compare(topic: str, ours: Answers, reference: Answers, regret: float) -> Finding:
+def compare(topic: str, ours: Answers, reference: Answers, regret: float) -> Diagnosis:
     plain, expected = np.array(ours.states[0]), np.array(reference.states[0])
     errors = {
         "states": np.max(

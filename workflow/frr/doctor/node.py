@@ -14,13 +14,13 @@ from typing import NamedTuple, Self
 from pydantic import TypeAdapter
 
 from frr.base import Record
-from frr.doctor.findings import Finding, judged
+from frr.doctor.findings import Diagnosis, judged
 from frr.errors import InputError
 from frr.models.fetching import read_model
 from frr.study.layout import fill
 from frr.study.study import Study
 
-FINDINGS = TypeAdapter(list[Finding])
+FINDINGS = TypeAdapter(list[Diagnosis])
 _OLDEST_DRIVER = {12: 525, 13: 580}
 """For each major version of CUDA."""
 _MEMORY_SLACK = 0.95
@@ -47,13 +47,13 @@ class Needs(Record):
         )
 
 
-class Gpu(NamedTuple):
+class VisibleGpu(NamedTuple):
     name: str
     gigabytes: float
     driver: str
 
 
-def check_node(needs: Needs) -> Iterator[Finding]:
+def check_node(needs: Needs) -> Iterator[Diagnosis]:
     topic = f"{needs.name} on {socket.gethostname()}"
     yield _check_files(topic, needs.fetched)
     if not needs.gpus:
@@ -61,72 +61,73 @@ def check_node(needs: Needs) -> Iterator[Finding]:
     import torch
 
     if not shutil.which("nvidia-smi"):
-        yield Finding("FAIL", topic, "there is no nvidia-smi, and so no NVIDIA driver")
+        yield Diagnosis("FAIL", topic, "there is no nvidia-smi, and so no NVIDIA driver")
     else:
         query = ["--query-gpu=name,memory.total,driver_version", "--format=csv,noheader,nounits"]
         listing = subprocess.run(["nvidia-smi", *query], capture_output=True, text=True)
         if listing.returncode:
-            yield Finding("FAIL", topic, f"nvidia-smi fails: {listing.stdout}{listing.stderr}")
+            yield Diagnosis("FAIL", topic, f"nvidia-smi fails: {listing.stdout}{listing.stderr}")
         else:
             yield from check_gpus(topic, needs, parse_gpus(listing.stdout), torch.version.cuda)
     seen = torch.cuda.device_count() if torch.cuda.is_available() else 0
     yield judged(seen >= needs.gpus, topic, f"torch can use {seen} of the {needs.gpus} GPU(s)")
     if needs.engine == "vllm" and not find_spec("vllm"):
-        yield Finding("FAIL", topic, "vLLM is not installed: install `frr[vllm]`")
+        yield Diagnosis("FAIL", topic, "vLLM is not installed: install `frr[vllm]`")
     if needs.engine != "transformers":
         yield check_compiler(topic)
 
 
-def _check_files(topic: str, fetched: Path) -> Finding:
+def _check_files(topic: str, fetched: Path) -> Diagnosis:
     if not fetched.exists():
-        return Finding(
+        return Diagnosis(
             "skip", topic, "its files are not looked for until `snakemake fetch` has run"
         )
     try:
-        return Finding("ok", topic, f"its files are in {read_model(fetched).folder()}")
+        return Diagnosis("ok", topic, f"its files are in {read_model(fetched).folder()}")
     except InputError as error:
-        return Finding("FAIL", topic, f"the node must see the same HF_HOME and folders: {error}")
+        return Diagnosis("FAIL", topic, f"the node must see the same HF_HOME and folders: {error}")
 
 
-def parse_gpus(listing: str) -> list[Gpu]:
+def parse_gpus(listing: str) -> list[VisibleGpu]:
     """Some GPUs give no size, and get 0."""
     rows = (line.rsplit(", ", 2) for line in listing.splitlines())
     return [
-        Gpu(name, int(mib) / 1024 if mib.isdigit() else 0, driver) for name, mib, driver in rows
+        VisibleGpu(name, int(mib) / 1024 if mib.isdigit() else 0, driver)
+        for name, mib, driver in rows
     ]
 
 
 def check_gpus(
-    topic: str, needs: Needs, gpus: Sequence[Gpu], cuda: str | None
-) -> Iterator[Finding]:
+    topic: str, needs: Needs, gpus: Sequence[VisibleGpu], cuda: str | None
+) -> Iterator[Diagnosis]:
     """`cuda` is the version that torch was built for."""
     smallest = min(gpus, key=lambda gpu: gpu.gigabytes)
     if cuda is None:
-        yield Finding("FAIL", topic, "this torch is built for the CPU alone")
+        yield Diagnosis("FAIL", topic, "this torch is built for the CPU alone")
     elif oldest := _OLDEST_DRIVER.get(int(cuda.split(".")[0])):
         detail = f"its driver is {smallest.driver}, and torch's CUDA {cuda} needs {oldest} or later"
         yield judged(int(smallest.driver.split(".")[0]) >= oldest, topic, detail)
     else:
-        yield Finding("skip", topic, f"frr does not know which driver CUDA {cuda} needs")
+        yield Diagnosis("skip", topic, f"frr does not know which driver CUDA {cuda} needs")
     if not smallest.gigabytes:
-        yield Finding("skip", topic, f"{smallest.name} does not give its memory")
+        yield Diagnosis("skip", topic, f"{smallest.name} does not give its memory")
         return
     detail = f"{smallest.name} has {smallest.gigabytes:.0f} GB, and `engine.gpu_model` or "
     detail += f"the registry entry's `gpu_memory_gb` says {needs.gpu_memory_gb:g}"
     yield judged(smallest.gigabytes >= _MEMORY_SLACK * needs.gpu_memory_gb, topic, detail)
 
 
-def check_compiler(topic: str) -> Finding:
+def check_compiler(topic: str) -> Diagnosis:
     """Triton compiles a Python extension when vLLM starts, and finds its compiler in this way."""
     compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
     if not compiler or not shutil.which(compiler):
-        return Finding("FAIL", topic, "vLLM needs gcc: load its module first, or set CC")
+        return Diagnosis("FAIL", topic, "vLLM needs gcc: load its module first, or set CC")
     command = [compiler, "-fsyntax-only", f"-I{sysconfig.get_path('include')}", "-xc", "-"]
     done = subprocess.run(command, input="#include <Python.h>\n", capture_output=True, text=True)
     if done.returncode:
         cause = " ".join(done.stderr.split())
-        return Finding("FAIL", topic, f"vLLM needs {compiler} to compile with Python.h: {cause}")
-    return Finding("ok", topic, f"{compiler} compiles with Python.h")
+        return Diagnosis("FAIL", topic, f"vLLM needs {compiler} to compile with Python.h: {cause}")
+    return Diagnosis("ok", topic, f"{compiler} compiles with Python.h")
 
 
 if __name__ == "__main__":

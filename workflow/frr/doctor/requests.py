@@ -17,10 +17,10 @@ from frr.engines.interface import (
     Stop,
     VectorTable,
 )
-from frr.models.certificates import sample_text
-from frr.models.runner import Runner
+from frr.jobs.progress import start_logging
 from frr.models.settings import Hardware, ModelJob
-from frr.progress import start_logging
+from frr.running.certificates import sample_text
+from frr.running.runner import Runner
 
 CHUNK = 64
 _LENGTH, _NEW_TOKENS = 2 * CHUNK + 1, 16

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from frr.cluster.queue import SlurmError, slurm
 from frr.cluster.site import Resources, Site, capped_minutes
-from frr.doctor.findings import Finding, judged
+from frr.doctor.findings import Diagnosis, judged
 from frr.doctor.node import FINDINGS, Needs
 from frr.doctor.study import Jobs
 from frr.forecast.costs import Costs
@@ -20,17 +20,17 @@ _MIN_JOB_AGE = 180
 _NODE_CHECK_MINUTES = 10
 
 
-def check_slurm(study: Study, jobs: Jobs, profile: Path, on_nodes: bool) -> Iterator[Finding]:
+def check_slurm(study: Study, jobs: Jobs, profile: Path, on_nodes: bool) -> Iterator[Diagnosis]:
     """Nothing is submitted, unless `on_nodes`."""
     if Path("profiles/default").exists():
-        yield Finding("FAIL", "SLURM", "profiles/default overrides any --profile: remove it")
+        yield Diagnosis("FAIL", "SLURM", "profiles/default overrides any --profile: remove it")
     if not shutil.which("sbatch"):
-        yield Finding("FAIL" if on_nodes else "skip", "SLURM", "this machine has no sbatch")
+        yield Diagnosis("FAIL" if on_nodes else "skip", "SLURM", "this machine has no sbatch")
         return
     try:
         settings = slurm("scontrol", "show", "config")
     except SlurmError as error:
-        yield Finding("FAIL", "SLURM", str(error))
+        yield Diagnosis("FAIL", "SLURM", str(error))
         return
     site = Site.read(profile)
     age = re.search(r"MinJobAge\s*= (\d+)", settings)
@@ -49,15 +49,15 @@ def check_slurm(study: Study, jobs: Jobs, profile: Path, on_nodes: bool) -> Iter
             continue
         if (cap := capped_minutes(first)) and cap < minutes:
             detail = f"{rule} of {model} may take {minutes} minutes, in jobs of {cap} each"
-            yield Finding("note", "SLURM", detail)
+            yield Diagnosis("note", "SLURM", detail)
         if (retried := _try(f"{rule} of {model}", site, last)).level != "ok":
-            yield Finding("note", "SLURM", f"on its last retry, {retried.detail}")
+            yield Diagnosis("note", "SLURM", f"on its last retry, {retried.detail}")
         nodes[model, tuple(site.options({**first, "runtime": _NODE_CHECK_MINUTES}))] = None
     if on_nodes:
         for model, options in nodes:
             yield from _on_a_node(Needs.of(study, model), options)
     elif nodes:
-        yield Finding("skip", "compute node", "add --node to check its GPUs, driver and compiler")
+        yield Diagnosis("skip", "compute node", "add --node to check its GPUs, driver and compiler")
 
 
 def _longest_jobs(study: Study, jobs: Jobs) -> dict[tuple[str, str], int]:
@@ -82,22 +82,22 @@ def _size(study: Study, model: str, minutes: int, attempt: int) -> Resources:
     }
 
 
-def _try(subject: str, site: Site, resources: Resources) -> Finding:
+def _try(subject: str, site: Site, resources: Resources) -> Diagnosis:
     options = site.options(resources)
     asked = f"{subject} ({' '.join(options)})"
     try:
         slurm("sbatch", "--test-only", *options, "--wrap=true")
     except SlurmError as error:
-        return Finding("FAIL", "SLURM", f"{asked} is refused: {error}")
-    return Finding("ok", "SLURM", f"{asked} is accepted")
+        return Diagnosis("FAIL", "SLURM", f"{asked} is refused: {error}")
+    return Diagnosis("ok", "SLURM", f"{asked} is accepted")
 
 
-def _on_a_node(needs: Needs, options: tuple[str, ...]) -> list[Finding]:
+def _on_a_node(needs: Needs, options: tuple[str, ...]) -> list[Diagnosis]:
     """It waits in the queue as the model's jobs will."""
     command = (sys.executable, "-m", "frr.doctor.node", needs.model_dump_json())
     try:
         printed = slurm("srun", "--job-name=frr-doctor", *options, *command)
     except SlurmError as error:
-        return [Finding("FAIL", needs.name, f"frr does not start on a compute node: {error}")]
+        return [Diagnosis("FAIL", needs.name, f"frr does not start on a compute node: {error}")]
     # A site's prolog may print too.
     return FINDINGS.validate_json(next(x for x in printed.splitlines() if x.startswith("[[")))

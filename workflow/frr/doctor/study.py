@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from frr.doctor.entry import check_entry
-from frr.doctor.findings import Finding, judged
+from frr.doctor.findings import Diagnosis, judged
 from frr.forecast.costs import Costs
 from frr.forecast.limits import gpu_fit
 from frr.models.registry import EndpointEntry
@@ -18,7 +18,7 @@ Jobs = Sequence[tuple[str, Mapping[str, str]]]
 """The rule and wildcards of each job that is still to run."""
 
 
-def check_disk(study: Study, jobs: Jobs) -> Iterator[Finding]:
+def check_disk(study: Study, jobs: Jobs) -> Iterator[Diagnosis]:
     costs = Costs(study)
     needed = sum(costs.of(*job).bytes for job in jobs)
     folder = next(p for p in (study.results, study.results.parent, Path()) if p.exists())
@@ -27,7 +27,7 @@ def check_disk(study: Study, jobs: Jobs) -> Iterator[Finding]:
     yield judged(needed < free, "disk", f"{detail} (quotas and model downloads are not counted)")
 
 
-def check_models(study: Study) -> Iterator[Finding]:
+def check_models(study: Study) -> Iterator[Diagnosis]:
     for name in (use.name for use in study.config.models):
         entry = study.config.registry[name]
         if not isinstance(entry, EndpointEntry):
@@ -36,10 +36,10 @@ def check_models(study: Study) -> Iterator[Finding]:
             found = bool(os.environ.get(variable))
             yield judged(found, name, f"its key, {variable}, is {'set' if found else 'not set'}")
     for warning in (*family_warnings(study), *engine_warnings(study)):
-        yield Finding("note", "engine", warning)
+        yield Diagnosis("note", "engine", warning)
     for row in gpu_fit(study):
         detail = f"weights and cache fit {row['gpus']} GPU(s): {row['fits']}"
         if "full_traces" in row:
             yield judged(row["full_traces"] > 0, row["model"], detail)
         else:
-            yield Finding("skip", row["model"], detail)
+            yield Diagnosis("skip", row["model"], detail)

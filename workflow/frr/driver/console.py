@@ -21,7 +21,7 @@ from frr.driver.rules import options_of
 from frr.driver.steps import OTHER, step_of
 from frr.driver.tracking import SMALL_JOB_SECONDS, Planned, Tracker
 from frr.forecast.costs import Costs
-from frr.storage.joblog import JobStatus, read_status
+from frr.jobs.log import JobStatus, read_status
 from frr.study.budgets import MODEL_RULES
 from frr.study.layout import fill
 from frr.study.study import Study

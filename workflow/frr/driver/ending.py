@@ -10,10 +10,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from frr.analysis.criteria import LACKS_DATA
+from frr.jobs.log import JobStatus
 from frr.reporting.findings import CLAIMS
 from frr.reporting.style import READING, groups, subject
 from frr.reporting.words import with_interval
-from frr.storage.joblog import JobStatus
 from frr.storage.tables import read_table
 
 _MOST_CAUSES, _WIDTH = 3, 100

@@ -35,7 +35,7 @@ class Job(Record):
 JOBS = TypeAdapter(list[Job])
 
 
-class Question(Record):
+class GraphRequest(Record):
     """Which graph `frr.driver.inspection` is to build."""
 
     snakefile: Path
@@ -74,7 +74,7 @@ class StudyFolder:
 
     def jobs(self, *targets: str, snakefile: Path = Path("Snakefile")) -> list[Job]:
         """All that the targets rest on, done or not, in an order in which they could run."""
-        question = Question(
+        question = GraphRequest(
             snakefile=snakefile,
             configfiles=tuple(self.configfiles),
             changes=tuple(self.changes),

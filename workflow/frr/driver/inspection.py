@@ -12,12 +12,12 @@ from snakemake.api import SnakemakeApi
 from snakemake.cli import parse_config
 from snakemake.settings.types import ConfigSettings, DAGSettings, OutputSettings, ResourceSettings
 
-from frr.driver.folder import JOBS, Job, Question
+from frr.driver.folder import JOBS, GraphRequest, Job
 from frr.driver.overrides import built_graph
 from frr.driver.rules import options_of
 
 
-def list_jobs(question: Question) -> list[Job]:
+def list_jobs(question: GraphRequest) -> list[Job]:
     """Every job that the targets rest on. With no graph, it exits with Snakemake's message."""
     config = ConfigSettings(parse_config(list(question.changes)), question.configfiles)
     with SnakemakeApi(OutputSettings(dryrun=True, nocolor=True, enable_file_logging=False)) as api:
@@ -47,5 +47,5 @@ def _jobs_of(dag: Any) -> list[Job]:
 
 
 if __name__ == "__main__":
-    found = list_jobs(Question.model_validate_json(sys.stdin.read()))
+    found = list_jobs(GraphRequest.model_validate_json(sys.stdin.read()))
     Path(sys.argv[1]).write_bytes(JOBS.dump_json(found))

@@ -25,7 +25,7 @@ from frr.driver.audit import Audit, Fault
 from frr.driver.locks import lock_with_owner
 from frr.driver.rules import options_of
 from frr.errors import InputError
-from frr.storage.joblog import mark, read_status
+from frr.jobs.log import mark, read_status
 
 Replacement = Callable[..., Any]
 """Takes the original function, and then its arguments."""

@@ -21,8 +21,8 @@ from snakemake.scheduling.job_scheduler import JobScheduler
 from frr.driver.rules import options_of, output_key, settings_key, study_of
 from frr.forecast.costs import Costs
 from frr.forecast.packs import plan_packs
-from frr.storage.joblog import JobStatus
-from frr.storage.packs import Pack, PackedJob
+from frr.jobs.log import JobStatus
+from frr.jobs.packs import Pack, PackedJob
 from frr.study.budgets import MODEL_RULES, pack_limit
 from frr.study.layout import fill
 

@@ -18,8 +18,8 @@ from frr.cluster.queue import QueuedJob, SlurmError, cancel, live_jobs, own_jobs
 from frr.cluster.site import capped_minutes
 from frr.driver.packing import running_pack
 from frr.driver.rules import options_of, output_key, results_of, settings_key, study_of
-from frr.storage.joblog import JobStatus, read_status
-from frr.storage.packs import PACK_VARIABLE, Pack
+from frr.jobs.log import JobStatus, read_status
+from frr.jobs.packs import PACK_VARIABLE, Pack
 from frr.study.budgets import MODEL_RULES
 from frr.study.layout import fill
 

@@ -11,16 +11,16 @@ from frr.errors import DamagedFileError
 from frr.forecast.roofline import Roofline
 from frr.models.fetching import read_model
 from frr.models.registry import ModelEntry
-from frr.models.speeds import READING_SPEEDUP, Activity, Speeds, Work
 from frr.representations.reduction import FOLDS
 from frr.representations.rereading import VIEWS
 from frr.representations.sampling import WHOLE_THINKING, View
+from frr.running.speeds import READING_SPEEDUP, Activity, Speeds, Work
+from frr.scoring.judge import Task
 from frr.storage.records import read_about, read_header
-from frr.study.budgets import MODEL_RULES, Lengths, Wildcards, traces_in, work_of
+from frr.study.budgets import MODEL_RULES, MeanLengths, Wildcards, traces_in, work_of
 from frr.study.layout import as_glob, fill
 from frr.study.preflight import checked_concepts
 from frr.study.study import Study
-from frr.tasks.verdicts import Task
 from frr.traces.mentions import find_mentions
 from frr.traces.records import Trace, read_traces
 
@@ -138,7 +138,7 @@ class Costs:
             self.basis[f"{model}: disk"] = "activations left out: give its `width` in the registry"
         return width
 
-    def _find_lengths(self, author: str, family: str) -> Lengths:
+    def _find_lengths(self, author: str, family: str) -> MeanLengths:
         limit, subject = self._config.decoding.max_tokens, f"{author}, {family}: trace length"
         paths = Path().glob(as_glob(fill(self._layout.traces, author=author, family=family)))
         headers = []
@@ -152,7 +152,9 @@ class Costs:
             and made["arguments"]["settings"]["decoding"]["max_tokens"] == limit
         ]
         if found:
-            lengths = Lengths(*(fmean(one[part] for one in found) for part in Lengths._fields))
+            lengths = MeanLengths(
+                *(fmean(one[part] for one in found) for part in MeanLengths._fields)
+            )
             self.basis[subject] = f"measured: {lengths.total:,.0f} tokens"
             return lengths
         entry = self._config.registry.get(author)
@@ -160,7 +162,7 @@ class Costs:
         total = min(typical or limit, limit)
         origin = "the registry's typical_tokens" if total < limit else "decoding.max_tokens"
         self.basis[subject] = f"assumed: {total:,} tokens ({origin})"
-        return Lengths(min(_PROMPT_TOKENS, total / 2), total)
+        return MeanLengths(min(_PROMPT_TOKENS, total / 2), total)
 
     def _find_rate(self, model: str, activity: Activity) -> float | Roofline:
         """Effort a second as measured, or else a roofline, or else the registry's guess."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from frr.models.gpus import GPUS, Gpu
-from frr.models.speeds import Work
+from frr.running.speeds import Work
 from frr.study.study import Study
 
 _WORKSPACE_GB = 4

@@ -5,11 +5,11 @@ from functools import cache
 
 from frr.engines.interface import Edit, Score
 from frr.interventions.trials import EXCHANGES, Trial
-from frr.tasks.corruptions import CORRUPTIONS, corrupted_answers
-from frr.tasks.namings import Naming
-from frr.tasks.prompts import Prompt
-from frr.tasks.rewriting import rewrite
-from frr.tasks.verdicts import Task
+from frr.namings.naming import Naming
+from frr.namings.rewriting import rewrite
+from frr.prompts.templates import Prompt
+from frr.scoring.judge import Task
+from frr.scoring.wrong_answers import CORRUPTIONS, corrupted_answers
 
 SCORED_ANSWERS = {"log_likelihood": 1, "margin": 1 + CORRUPTIONS, "interchange": EXCHANGES**2}
 """The most texts that a trial scores, for each outcome."""

@@ -9,9 +9,9 @@ from frr.engines.interface import Edit, VectorTable
 from frr.interventions.experiments import Condition, Design
 from frr.interventions.probe import Probe
 from frr.interventions.vectors import VectorSource, rotations
+from frr.namings.naming import Naming
 from frr.representations.sampling import Origin, origin_of
-from frr.tasks.namings import Naming
-from frr.tasks.verdicts import Verdict
+from frr.scoring.judge import Judgement
 from frr.traces.mentions import Mention, find_mentions
 from frr.traces.records import Trace
 
@@ -139,6 +139,6 @@ class TrialResult(TrialSummary):
 
 
 class TrialOutcome(TrialSummary):
-    verdict: Verdict | None
+    verdict: Judgement | None
     continuation_tokens: int | None = added(None)
     """How long the model went on after the prefix."""

@@ -10,6 +10,7 @@ from typing import Any
 
 from frr import limits
 from frr.errors import InputError
+from frr.inputs.files import read_text
 from frr.models.fetching import (
     context_of,
     depth_of,
@@ -21,7 +22,6 @@ from frr.models.fetching import (
 )
 from frr.models.registry import Sampler, Source
 from frr.storage.files import atomic
-from frr.storage.user_files import read_text
 
 CLOSING_TAG = re.compile(r"[<\[◁]/[\w:]*think\w*[>\]▷]", re.IGNORECASE)
 _FINAL_CHANNEL = "<|channel|>final<|message|>"

@@ -14,10 +14,10 @@ from frr import limits
 from frr.base import added, digest
 from frr.engines.traits import attends_in_blocks, rotary_boundary
 from frr.errors import InputError
+from frr.inputs.files import read_text
 from frr.models.registry import Source, Weights
 from frr.storage.hashes import hash_file
 from frr.storage.records import read_about
-from frr.storage.user_files import read_text
 
 _DESCRIPTIONS = [
     "config.json",

@@ -10,8 +10,8 @@ from frr.errors import InputError
 from frr.models.codec import Codec, reencode
 from frr.models.fetching import FetchedModel
 from frr.models.registry import PromptFormat
-from frr.tasks.prompts import Prompt
-from frr.tasks.verdicts import correct_traces
+from frr.prompts.templates import Prompt
+from frr.scoring.judge import correct_traces
 from frr.traces.records import Authorship, TextTrace, Trace, read_traces
 
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from frr.analysis.contrasts import best_gains
 from frr.base import BASELINE, KINDS
+from frr.families import source_of
+from frr.families.blocksworld import BlocksWorld
 from frr.paper.reported import Match, Reported, read_reported
 from frr.paper.tables import at_layers
 from frr.storage.tables import rows_where
 from frr.study.study import Study
-from frr.tasks.kinds import source_of
-from frr.tasks.kinds.blocksworld import BlocksWorld
 
 _NAMINGS = {f"mystery-{number}" for number in range(1, 16) if number != 3}
 _EDITS = {"site": "residual", "rescale": True}

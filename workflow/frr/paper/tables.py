@@ -10,13 +10,13 @@ import pandas as pd
 from frr.analysis.contrasts import best_gains
 from frr.base import BASELINE, CLEAN, Kind
 from frr.reporting.accuracy import accuracy_of
+from frr.scoring.judge import Task
 from frr.storage.records import read_about
 from frr.storage.tables import read_tables, rows_where
 from frr.study import targets
 from frr.study.config.scope import Scope
 from frr.study.layout import fill
 from frr.study.study import Study
-from frr.tasks.verdicts import Task
 
 _CELL = ["model", "family"]
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from frr.analysis.inference import accuracy_interval
+from frr.scoring.judge import OUTCOMES, ScoredTrace
 from frr.storage.records import read_header, read_records
-from frr.tasks.verdicts import OUTCOMES, Scored
 
 _CELL = ("model", "family", "naming", "rewritten")
 
@@ -19,9 +19,9 @@ def cell_of(scores: Path) -> tuple[str | bool, ...]:
 
 def accuracy_of(scores: list[Path]) -> pd.DataFrame:
     """A row for each cell, in the order of the files."""
-    by_cell: dict[tuple[str | bool, ...], list[Scored]] = {}
+    by_cell: dict[tuple[str | bool, ...], list[ScoredTrace]] = {}
     for path in scores:
-        by_cell.setdefault(cell_of(path), []).extend(read_records(path, "scores", Scored))
+        by_cell.setdefault(cell_of(path), []).extend(read_records(path, "scores", ScoredTrace))
     rows = []
     for cell, scored in by_cell.items():
         counts: dict[str, int] = {

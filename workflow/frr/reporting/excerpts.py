@@ -1,7 +1,7 @@
 """A trace as the report shows it."""
 
 from frr.base import Record, added
-from frr.tasks.verdicts import Verdict
+from frr.scoring.judge import Judgement
 
 Passage = str | tuple[str, str, int | None, float | None]
 """Plain text, or a mention: its text, its concept, the timestamp of its window, its alignment."""
@@ -18,7 +18,7 @@ class Ending(Record):
     log_likelihood: float | None
     start: int
     text: str
-    verdict: Verdict
+    verdict: Judgement
 
 
 class Comparison(Record):
@@ -47,5 +47,5 @@ class Excerpt(Record):
     prompt: list[Passage]
     thinking: list[Passage]
     answer: str
-    verdict: Verdict | None
+    verdict: Judgement | None
     comparisons: list[Comparison]

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frr.base import Concept
+from frr.namings.naming import Naming
 from frr.representations.sampling import Counts, Sampling
-from frr.tasks.namings import Naming
 from frr.traces.mentions import Mention, find_mentions
 from frr.traces.records import Trace
 

@@ -13,7 +13,8 @@ from pydantic import TypeAdapter
 from frr.base import Concept, digest
 from frr.engines.interface import Capture, Engine, Floats, Pool
 from frr.errors import InputError
-from frr.progress import Progress
+from frr.jobs.progress import Progress
+from frr.namings.naming import Naming
 from frr.representations.sampling import Clock, Counts, Sampling, View, ViewName
 from frr.storage.extents import Scratch, filling
 from frr.storage.files import Provenance
@@ -26,7 +27,6 @@ from frr.storage.hdf5 import (
     open_hdf5,
 )
 from frr.storage.journal import Journal
-from frr.tasks.namings import Naming
 from frr.traces.corrections import SINKS, first_delimiter
 from frr.traces.mentions import find_mentions
 from frr.traces.records import Trace

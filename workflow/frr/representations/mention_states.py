@@ -13,10 +13,10 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from frr.base import Concept, Distinct, Record
 from frr.engines.interface import Capture, Floats, Pool
 from frr.errors import InputError
+from frr.namings.naming import Naming
 from frr.representations.dump import DumpContents, read_view
 from frr.representations.sampling import Sampling, View
 from frr.storage.hdf5 import open_hdf5
-from frr.tasks.namings import Naming
 from frr.traces.mentions import find_mentions
 from frr.traces.records import Trace
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from frr.base import CLEAN, CONTROL_OF, KINDS, Concept, digest
 from frr.engines.interface import Capture, Engine, Floats, Pool, common_length
+from frr.namings.naming import Naming
 from frr.representations.dump import DumpAhead, DumpContents, write_views
 from frr.representations.placebo import placebo_tokens
 from frr.representations.rereading import BEFORE_THINKING, WORD, RereadingDesign
 from frr.representations.sampling import Counts, Sampling, View, ViewName
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
-from frr.tasks.namings import Naming
 from frr.traces.mentions import Mention, find_mentions
 from frr.traces.records import Trace
 

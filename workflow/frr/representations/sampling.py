@@ -21,7 +21,7 @@ WHOLE_THINKING = 100
 """The last timestamp, in percent."""
 
 
-class Lengths(Protocol):
+class TraceLengths(Protocol):
     """Of a trace, in tokens."""
 
     @property
@@ -31,7 +31,7 @@ class Lengths(Protocol):
     def thinking_end(self) -> int: ...
 
 
-def origin_of(trace: Lengths, origin: Origin) -> int:
+def origin_of(trace: TraceLengths, origin: Origin) -> int:
     return trace.prompt_length if origin == "response" else 0
 
 
@@ -73,7 +73,7 @@ class Sampling(Record):
     max_tokens: int
     unit: Unit = added("tokens")
 
-    def clock(self, trace: Lengths) -> Clock:
+    def clock(self, trace: TraceLengths) -> Clock:
         origin = origin_of(trace, self.origin)
         if self.unit == "percent":
             return Clock(origin, WHOLE_THINKING, trace.thinking_end - origin)

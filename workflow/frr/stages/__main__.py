@@ -18,13 +18,13 @@ from pydantic import BaseModel
 
 from frr import __version__
 from frr.errors import EngineError, InputError
-from frr.models.resident import keeping_models
-from frr.progress import start_logging
+from frr.jobs.log import WHY_STOPPED, Event, mark
+from frr.jobs.packs import PACK_VARIABLE, Pack
+from frr.jobs.progress import start_logging
+from frr.running.resident import keeping_models
 from frr.stages import find_stage
 from frr.storage.fingerprints import USER_FILES, fingerprint, read_stored
 from frr.storage.hashes import hash_file
-from frr.storage.joblog import WHY_STOPPED, Event, mark
-from frr.storage.packs import PACK_VARIABLE, Pack
 from frr.study.catalogue import Catalogue
 from frr.study.stage import Stage
 

@@ -13,14 +13,14 @@ from frr.analysis.activations import (
 )
 from frr.analysis.reading import Reading
 from frr.errors import InputError
-from frr.models.engine_choice import engine_of
+from frr.running.engine_choice import engine_of
+from frr.scoring.judge import correct_traces
 from frr.storage.files import Provenance
 from frr.storage.tables import write_table
 from frr.study.catalogue import Catalogue
 from frr.study.layout import by_naming
 from frr.study.stage import Stage
 from frr.study.study import Study
-from frr.tasks.verdicts import correct_traces
 
 
 def _settings(study: Study, analysis: str, model: str, author: str, family: str) -> Reading:

@@ -7,15 +7,15 @@ from typing import Self
 from frr.base import Selection, narrow
 from frr.models.fetching import FetchedModel
 from frr.models.reader import Reader
-from frr.models.runner import Runner
 from frr.models.settings import Hardware, ModelJob
 from frr.representations.dump import write_dump
 from frr.representations.sampling import Sampling
+from frr.running.runner import Runner
+from frr.scoring.judge import Task, read_prompts
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.study.stage import Stage, reader_journal_of
 from frr.study.study import Study
-from frr.tasks.verdicts import Task, read_prompts
 from frr.traces.corrections import MENTIONS, SINKS
 from frr.traces.records import Trace
 

@@ -13,8 +13,10 @@ from frr.interventions.trials import TrialOutcome, TrialResult, edited_mentions
 from frr.models.fetching import read_model
 from frr.models.reader import Reader
 from frr.models.registry import PromptFormat
+from frr.namings.naming import Naming
 from frr.reporting.excerpts import Comparison, Ending, Excerpt, Passage
 from frr.representations.sampling import Sampling
+from frr.scoring.judge import Judgement, ScoredTrace, Task, read_prompts
 from frr.stages.dump import DumpJob
 from frr.storage.files import Provenance
 from frr.storage.records import read_header, read_records, stream_records, write_records
@@ -22,8 +24,6 @@ from frr.storage.tables import read_table, rows_where
 from frr.study.layout import by_naming
 from frr.study.stage import Stage
 from frr.study.study import Study
-from frr.tasks.namings import Naming
-from frr.tasks.verdicts import Scored, Task, Verdict, read_prompts
 from frr.traces.records import Authorship, TextTrace, Trace, read_traces, thinking_of
 
 _TOKENS_BEFORE = 30
@@ -110,10 +110,12 @@ def excerpts(
 
 def _first_samples(
     traces: Sequence[Path], scores: Sequence[Path]
-) -> Iterator[tuple[Trace | TextTrace, Authorship, Verdict | None]]:
+) -> Iterator[tuple[Trace | TextTrace, Authorship, Judgement | None]]:
     for trace_file, score_file in zip(traces, scores, strict=True):
         authorship, stored = read_traces(trace_file)
-        verdicts = {(s.puzzle, s.sample): s for s in read_records(score_file, "scores", Scored)}
+        verdicts = {
+            (s.puzzle, s.sample): s for s in read_records(score_file, "scores", ScoredTrace)
+        }
         for trace in stored:
             if trace.sample == 0:
                 yield trace, authorship, verdicts.get((trace.puzzle, 0))
@@ -198,7 +200,7 @@ def _comparisons(
 
 def _continued(
     trials: list[Path], outcomes: list[Path]
-) -> Iterator[tuple[str, TrialResult, Verdict]]:
+) -> Iterator[tuple[str, TrialResult, Judgement]]:
     for trial_file, outcome_file in zip(trials, outcomes, strict=True):
         naming = read_header(outcome_file, "outcomes")["about"]["naming"]
         for trial, outcome in zip(

@@ -12,6 +12,11 @@ from urllib.parse import urlsplit
 from frr import limits
 from frr.base import Record, added, digest, narrow
 from frr.errors import InputError
+from frr.families import built_in
+from frr.inputs.traces.planbench import read_results
+from frr.namings.naming import Naming
+from frr.namings.rewriting import rewrite, without_own_uses
+from frr.scoring.judge import Task
 from frr.storage.files import Provenance
 from frr.storage.fingerprints import Inputs
 from frr.storage.hashes import hash_file
@@ -20,13 +25,8 @@ from frr.storage.records import read_about, read_header, write_records
 from frr.study.config.imports import is_url
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_bounds
-from frr.tasks.kinds import built_in
-from frr.tasks.namings import Naming
-from frr.tasks.rewriting import rewrite, without_own_uses
-from frr.tasks.verdicts import Task
 from frr.traces.corrections import READING, read_differently
-from frr.traces.imported import Layout, read_trace_records, traces_of
-from frr.traces.planbench import read_results
+from frr.traces.importing import FieldMap, read_trace_records, traces_of
 from frr.traces.records import Authorship, TextTrace, read_traces
 
 log = logging.getLogger("frr")
@@ -38,7 +38,7 @@ class ImportJob(Record):
     """[start, end)"""
     skipped: int
     """How many of the file's traces go to other namings first."""
-    layout: Layout = added(Layout())
+    layout: FieldMap = added(FieldMap())
 
     @classmethod
     def of(cls, study: Study, author: str, family: str, naming: str, shard: str) -> Self:
@@ -49,7 +49,7 @@ class ImportJob(Record):
             location=imported.location(study.written_in(author, naming)),
             puzzles=shard_bounds(shard),
             skipped=turn * study.config.families[family].puzzles,
-            layout=narrow(Layout, imported),
+            layout=narrow(FieldMap, imported),
         )
 
 

@@ -16,17 +16,17 @@ from frr.interventions.probe import Probe
 from frr.interventions.trials import Continuation, Trial, TrialResult, plan_trials
 from frr.interventions.vectors import VectorSource
 from frr.models.codec import Codec
-from frr.models.runner import Runner, generation_request
 from frr.models.settings import GenerationJob, Hardware
 from frr.representations.reduction import read_representations
 from frr.representations.sampling import Origin
+from frr.running.runner import Runner, generation_request
+from frr.scoring.judge import Task, read_prompts
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.storage.records import read_records, write_records
 from frr.study.catalogue import Catalogue
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study
-from frr.tasks.verdicts import Task, read_prompts
 from frr.traces.corrections import MENTIONS
 from frr.traces.records import Trace
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from frr.namings.naming import shared_words
+from frr.scoring.judge import Task
 from frr.storage.files import Provenance
 from frr.storage.records import read_about
 from frr.storage.tables import write_table
 from frr.study.stage import Stage
-from frr.tasks.namings import shared_words
-from frr.tasks.verdicts import Task
 
 
 def naming_overlaps(provenance: Provenance, prompts: list[Path], out: Path) -> None:

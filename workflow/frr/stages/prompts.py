@@ -5,17 +5,17 @@ from typing import Self, cast
 
 from frr.base import Record, added
 from frr.errors import InputError
+from frr.families import FAMILY_KINDS
+from frr.families.kind import PuzzleSet
+from frr.namings.files import make_naming
+from frr.namings.naming import Naming
+from frr.prompts.order import ListOrder, OrderSetting
+from frr.prompts.templates import Prompt, compile_template, read_template
+from frr.scoring.judge import Task
 from frr.storage.files import Provenance
 from frr.storage.records import read_about, read_records, write_records
 from frr.study.stage import Stage
 from frr.study.study import Study
-from frr.tasks.kind import PuzzleSet
-from frr.tasks.kinds import FAMILY_KINDS
-from frr.tasks.naming_files import make_naming
-from frr.tasks.namings import Naming
-from frr.tasks.order import ListOrder, OrderSetting
-from frr.tasks.prompts import Prompt, compile_template, read_template
-from frr.tasks.verdicts import Task
 
 
 class PromptsJob(Record):

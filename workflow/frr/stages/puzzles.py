@@ -6,12 +6,12 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, SerializeAsAny
 
 from frr.base import Record, added
+from frr.families import FAMILY_KINDS, source_of
+from frr.families.kind import PuzzleSource
 from frr.storage.files import Provenance
 from frr.storage.records import write_records
 from frr.study.stage import Stage
 from frr.study.study import Study
-from frr.tasks.kind import PuzzleSource
-from frr.tasks.kinds import FAMILY_KINDS, source_of
 
 
 def _by_kind(given: Any) -> Any:

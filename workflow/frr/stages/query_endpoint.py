@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Self
 
 from frr.base import Record, narrow
-from frr.models.endpoints import chat_request, get_replies
 from frr.models.registry import Connection, Endpoint
 from frr.models.settings import Decoding
+from frr.running.endpoints import chat_request, get_replies
+from frr.scoring.judge import read_prompts
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.storage.records import write_records
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_bounds
-from frr.tasks.verdicts import read_prompts
 from frr.traces.records import Authorship, TextTrace, join_reply
 
 

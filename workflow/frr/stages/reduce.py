@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from frr.models.engine_choice import engine_of
 from frr.representations.dump import read_view
 from frr.representations.reduction import pool_folds, write_representations
+from frr.running.engine_choice import engine_of
 from frr.storage.files import Provenance
 from frr.study.stage import Stage
 

@@ -12,8 +12,10 @@ from filelock import FileLock
 from frr.base import Record, digest, narrow
 from frr.errors import InputError
 from frr.models.reader import prompt_tokens
-from frr.models.runner import Runner, generation_request
 from frr.models.settings import GenerationJob, Hardware
+from frr.prompts.templates import Prompt
+from frr.running.runner import Runner, generation_request
+from frr.scoring.judge import Task, read_prompts
 from frr.stages.prompts import PromptsJob, word_puzzles
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
@@ -21,8 +23,6 @@ from frr.storage.records import write_records
 from frr.study.layout import fill
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_bounds
-from frr.tasks.prompts import Prompt
-from frr.tasks.verdicts import Task, read_prompts
 from frr.traces.archive import read_archived
 from frr.traces.records import Authorship, Trace
 

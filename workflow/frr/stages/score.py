@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from frr.prompts.templates import AnyProblem
+from frr.scoring.judge import Judgement, Outcome, ScoredTrace, read_prompts
 from frr.storage.files import Provenance
 from frr.storage.fingerprints import Inputs
 from frr.storage.records import read_records, write_records
 from frr.study.stage import Stage
-from frr.tasks.prompts import AnyProblem
-from frr.tasks.verdicts import Outcome, Scored, Verdict, read_prompts
 from frr.traces.corrections import READING, read_differently
 from frr.traces.records import Trace, read_traces
 
@@ -20,7 +20,7 @@ def score(provenance: Provenance, author: str, prompts: Path, traces: Path, out:
     write_records(out, "scores", {**provenance, **READING}, scores, {"model": author, **about})
 
 
-def _judged(prompts: Path, traces: Path) -> tuple[list[Scored], dict[str, Any]]:
+def _judged(prompts: Path, traces: Path) -> tuple[list[ScoredTrace], dict[str, Any]]:
     task, by_puzzle = read_prompts(prompts)
     authorship, stored = read_traces(traces)
     # A rewritten trace is judged by what its author wrote.
@@ -38,12 +38,12 @@ def _judged(prompts: Path, traces: Path) -> tuple[list[Scored], dict[str, Any]]:
             length = trace.response_tokens
             if trace.correct is not None:
                 failure: Outcome = "truncated" if trace.truncated else "wrong"
-                verdict = Verdict(outcome="correct" if trace.correct else failure, detail=_GIVEN)
+                verdict = Judgement(outcome="correct" if trace.correct else failure, detail=_GIVEN)
         if problem is not None:
             verdict = written.judge(problem, response, trace.thinking_tag, trace.truncated)
         if verdict is not None:
             which = {"puzzle": trace.puzzle, "sample": trace.sample}
-            scores.append(Scored(**dict(verdict), **which, response_tokens=length))
+            scores.append(ScoredTrace(**dict(verdict), **which, response_tokens=length))
     about = {
         "family": task.family,
         "naming": task.naming.name,
@@ -57,7 +57,7 @@ def _why_superseded(result: Path, inputs: Inputs) -> str | None:
 
     def differs() -> bool:
         now, _ = _judged(inputs["prompts"][0], inputs["traces"][0])
-        then = read_records(result, "scores", Scored)
+        then = read_records(result, "scores", ScoredTrace)
         return [(one.outcome, one.plan) for one in now] != [(one.outcome, one.plan) for one in then]
 
     if read_differently(result, inputs, differs):

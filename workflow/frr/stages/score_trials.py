@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from frr.interventions.trials import TrialOutcome, TrialResult
-from frr.models.engine_choice import engine_of
+from frr.running.engine_choice import engine_of
+from frr.scoring.judge import read_prompts
 from frr.storage.files import Provenance
 from frr.storage.records import read_header, read_records, write_records
 from frr.study.stage import Stage
-from frr.tasks.verdicts import read_prompts
 from frr.traces.records import Trace
 
 

@@ -6,14 +6,14 @@ from typing import Self
 
 from frr.base import KINDS, narrow
 from frr.errors import InputError
-from frr.models.engine_choice import engine_of
 from frr.representations.dump import read_view
 from frr.representations.reduction import pool_traces, write_representations
+from frr.running.engine_choice import engine_of
+from frr.scoring.judge import correct_traces
 from frr.storage.files import Provenance
 from frr.study.config.schema import VectorSettings
 from frr.study.stage import Stage
 from frr.study.study import Study
-from frr.tasks.verdicts import correct_traces
 
 log = logging.getLogger("frr")
 

@@ -15,6 +15,7 @@ from frr.models.reader import Reader
 from frr.models.registry import PromptFormat
 from frr.representations.coverage import Outline, cover, order_agreement
 from frr.representations.sampling import Sampling
+from frr.scoring.judge import read_prompts
 from frr.stages.dump import DumpJob
 from frr.storage.files import Provenance
 from frr.storage.tables import write_table
@@ -22,7 +23,6 @@ from frr.study.layout import by_naming
 from frr.study.stage import Stage
 from frr.study.study import Study
 from frr.study.window_advice import Adviser, WindowSettings
-from frr.tasks.verdicts import read_prompts
 from frr.traces.records import TextTrace, Trace, thinking_of
 
 log = logging.getLogger("frr")

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from frr.families.gsm8k.wording import WordProblemSet
 from frr.storage.files import Provenance
 from frr.storage.records import read_about
 from frr.storage.tables import write_table
 from frr.study.stage import Stage
-from frr.tasks.word_problems import WordProblemSet
 
 
 def word_coverage(provenance: Provenance, puzzles: list[Path], out: Path) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from frr.base import BASELINE
 from frr.interventions.likelihoods import SCORED_ANSWERS
-from frr.models.speeds import Work
+from frr.running.speeds import Work
 from frr.study.study import Study, shard_range
 
 MODEL_RULES = {
@@ -23,7 +23,7 @@ _CONCEPTS_OF_A_KIND, _SENTENCE_TOKENS = 6, 16
 Wildcards = Mapping[str, str]
 
 
-class Lengths(NamedTuple):
+class MeanLengths(NamedTuple):
     """Of a mean trace, in tokens."""
 
     prompt: float
@@ -40,7 +40,7 @@ def _traces_among(study: Study, job: Wildcards, puzzles: range) -> int:
     return traces_in(study, job) * sum(one in puzzles for one in shard) // len(shard)
 
 
-def work_of(study: Study, rule: str, job: Wildcards, lengths: Lengths) -> list[Work]:
+def work_of(study: Study, rule: str, job: Wildcards, lengths: MeanLengths) -> list[Work]:
     traces = traces_in(study, job)
     if rule == "dump":
         return [Work("capture", traces, 0, traces * lengths.total)]
@@ -55,7 +55,7 @@ def work_of(study: Study, rule: str, job: Wildcards, lengths: Lengths) -> list[W
     return [Work("rollout", traces, written, traces * lengths.prompt)]
 
 
-def _rereading(study: Study, job: Wildcards, lengths: Lengths) -> Work:
+def _rereading(study: Study, job: Wildcards, lengths: MeanLengths) -> Work:
     """A pass over each trace and one over its placebo, with the short readings and sentences."""
     design = study.config.rereading
     assert design is not None
@@ -67,7 +67,7 @@ def _rereading(study: Study, job: Wildcards, lengths: Lengths) -> Work:
     return Work("capture", traces, 0, traces * (texts * lengths.total + added))
 
 
-def _trials(study: Study, job: Wildcards, lengths: Lengths) -> Iterator[Work]:
+def _trials(study: Study, job: Wildcards, lengths: MeanLengths) -> Iterator[Work]:
     """The work of a job of experiments, if every trace reaches its window.
 
     Experiments with one prefix share a baseline.
@@ -95,7 +95,7 @@ def _trials(study: Study, job: Wildcards, lengths: Lengths) -> Iterator[Work]:
 def time_limit(study: Study, rule: str, job: Wildcards) -> int:
     """Minutes, if every sequence runs to the token limit."""
     entry = study.config.entry(job[MODEL_RULES[rule]])
-    works = work_of(study, rule, job, Lengths(0, study.config.decoding.max_tokens))
+    works = work_of(study, rule, job, MeanLengths(0, study.config.decoding.max_tokens))
     seconds = sum(work.effort for work in works) / entry.tokens_per_second
     if rule == "rollout":
         seconds *= 1 + len(study.batched_namings(job["author"], job["family"], job["naming"]))

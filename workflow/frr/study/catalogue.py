@@ -10,12 +10,12 @@ from typing import TypeVar
 from frr.analysis import analyses
 from frr.analysis.record import Analysis
 from frr.errors import InputError
+from frr.inputs.python import load_plugin
 from frr.interventions import probes
 from frr.interventions.probe import Probe, Sweep
 from frr.lookup import defined_in, import_all
 from frr.reporting import figures
 from frr.reporting.figure import Figure
-from frr.study.plugins import load_plugin
 
 T = TypeVar("T", Probe, Analysis, Figure)
 

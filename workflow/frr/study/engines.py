@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from frr.errors import InputError
-from frr.models.engine_choice import MIXED_ENGINES, earlier_choices, fallback_warning
+from frr.running.engine_choice import MIXED_ENGINES, earlier_choices, fallback_warning
 from frr.study.study import Study
 
 

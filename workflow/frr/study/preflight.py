@@ -5,14 +5,14 @@ from pathlib import Path
 
 from frr.base import KINDS, Concept
 from frr.errors import InputError
+from frr.namings.files import make_naming
+from frr.prompts.templates import check_unused, compile_template, read_template
 from frr.representations.rereading import WORD
 from frr.study.engines import check_one_engine
 from frr.study.layout import fill
 from frr.study.study import Study
 from frr.study.targets import study_figures
 from frr.study.upgrade import check_stored_traces
-from frr.tasks.naming_files import make_naming
-from frr.tasks.prompts import check_unused, compile_template, read_template
 from frr.traces.behaviour import read_cues
 
 

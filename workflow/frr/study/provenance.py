@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from frr.models.engine_choice import EngineChoice
 from frr.models.fetching import read_model
+from frr.running.engine_choice import EngineChoice
 from frr.storage.fingerprints import read_stamp
 from frr.study.engines import engines_used
 from frr.study.layout import fill

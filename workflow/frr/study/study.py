@@ -7,21 +7,21 @@ from typing import Any
 
 from frr.analysis.reading import Reading
 from frr.base import CLEAN, SCREEN, SWAPPED, narrow
+from frr.families import listed_namings
 from frr.interventions.experiments import Design
 from frr.interventions.probe import Probe
 from frr.models.gpus import GPUS
 from frr.models.registry import PromptFormat, Sampler, Weights
 from frr.models.settings import GenerationJob, Hardware, ModelJob, Numerics, Tuning
+from frr.namings.files import make_naming
+from frr.namings.naming import Naming, with_roles_swapped
+from frr.prompts.order import OrderSetting
+from frr.prompts.templates import read_template, uses_variable
 from frr.representations.sampling import Sampling
 from frr.study.catalogue import Catalogue
 from frr.study.config.experiments import Experiment
 from frr.study.config.schema import Config
 from frr.study.layout import Layout, as_glob, fill, results_folder
-from frr.tasks.kinds import listed_namings
-from frr.tasks.naming_files import make_naming
-from frr.tasks.namings import Naming, with_roles_swapped
-from frr.tasks.order import OrderSetting
-from frr.tasks.prompts import read_template, uses_variable
 
 
 def shard_range(shard: str) -> range:

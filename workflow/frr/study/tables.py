@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from frr.analysis.record import Analysis
 from frr.errors import InputError
+from frr.families.gsm8k.wording import WordProblemSet
 from frr.study.study import Study
-from frr.tasks.word_problems import WordProblemSet
 
 _SWITCHED_ON_BY = {"rereadings": "rereading", "mention_states": "mention_states"}
 

@@ -12,7 +12,7 @@ from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
 from frr import RESOURCES
 from frr.base import UNLABELLED, describe_invalid
 from frr.errors import InputError
-from frr.storage.user_files import read_yaml_mapping
+from frr.inputs.files import read_yaml_mapping
 
 _Phrase = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\w")]
 _CUES = TypeAdapter(Annotated[dict[_Phrase, tuple[_Phrase, ...]], Field(min_length=1)])

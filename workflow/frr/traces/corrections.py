@@ -7,10 +7,10 @@ from typing import Any
 
 from frr.base import digest
 from frr.errors import DamagedFileError
+from frr.scoring.judge import Task
 from frr.storage.cache import cached_check
 from frr.storage.fingerprints import Correction, Inputs, read_stamp
 from frr.storage.records import read_about
-from frr.tasks.verdicts import Task
 from frr.traces.mentions import find_mentions
 from frr.traces.records import Trace, read_traces, thinking_of
 

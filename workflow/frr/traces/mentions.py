@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from frr.tasks.namings import Naming
+from frr.namings.naming import Naming
 from frr.traces.records import Trace
 
 

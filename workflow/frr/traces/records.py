@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from frr.base import Record, added
+from frr.namings.naming import Naming
+from frr.prompts.templates import AnyProblem
 from frr.storage.records import read_about, read_records
-from frr.tasks.namings import Naming
-from frr.tasks.prompts import AnyProblem
 
 THINKING_END = "</think>"
 """Joins thinking and answer where a source gives them apart."""

@@ -13,7 +13,7 @@ from frr.analysis.cross_puzzle import gram_matrices
 from frr.analysis.reading import Reading
 from frr.analysis.record import Analysis, Tables
 from frr.base import CLEAN, Kind, derive_seed
-from frr.progress import Progress
+from frr.jobs.progress import Progress
 
 
 class AlignmentSettings(Reading):

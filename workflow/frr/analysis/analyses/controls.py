@@ -10,7 +10,7 @@ from frr.analysis.reading import Reading
 from frr.analysis.record import Analysis, Tables
 from frr.analysis.samples import Sample
 from frr.base import CLEAN, Kind, derive_seed
-from frr.progress import Progress
+from frr.jobs.progress import Progress
 
 _TABLES = ("alignment_controls", "alignment_change")
 

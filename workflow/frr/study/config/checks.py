@@ -6,15 +6,15 @@ from pathlib import Path
 from frr import limits
 from frr.base import CLEAN, SWAPPED, Unit, is_obfuscated
 from frr.errors import InputError
+from frr.families import listed_namings
 from frr.models.registry import ModelEntry
+from frr.namings.files import SEEDED
 from frr.representations.sampling import WHOLE_THINKING
 from frr.study.catalogue import Catalogue
 from frr.study.config.experiments import Experiment
 from frr.study.config.families import CellSettings, Family, Overrides
 from frr.study.config.imports import Import, is_url
 from frr.study.config.schema import Config
-from frr.tasks.kinds import listed_namings
-from frr.tasks.naming_files import SEEDED
 
 _NO_ACTIVATIONS = "is behind an endpoint, which gives no activations"
 

@@ -16,9 +16,9 @@ from pydantic import (
 )
 
 from frr.base import Distinct, Name, Record, Selection, Unit, added, is_obfuscated
-from frr.tasks.kind import PuzzleSource
-from frr.tasks.kinds import FAMILY_KINDS
-from frr.tasks.order import OrderSetting
+from frr.families import FAMILY_KINDS
+from frr.families.kind import PuzzleSource
+from frr.prompts.order import OrderSetting
 
 Names = Annotated[Distinct[Name], Field(min_length=1)]
 

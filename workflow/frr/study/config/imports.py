@@ -5,14 +5,14 @@ from typing import Annotated
 from pydantic import Field
 
 from frr.base import Name
-from frr.traces.imported import Layout
+from frr.traces.importing import FieldMap
 
 
 def is_url(location: str) -> bool:
     return location.startswith(("http://", "https://"))
 
 
-class Import(Layout):
+class Import(FieldMap):
     """One author's traces of one family. Models read them by this entry's name."""
 
     family: Name | None = None

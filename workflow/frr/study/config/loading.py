@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from frr.base import describe_invalid
 from frr.errors import InputError
-from frr.storage.user_files import read_yaml_mapping
+from frr.inputs.files import read_yaml_mapping
 from frr.study.catalogue import Catalogue
 from frr.study.config.checks import find_faults
 from frr.study.config.model_ids import with_whole_entries

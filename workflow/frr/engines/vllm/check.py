@@ -1,0 +1,82 @@
+"""A short check that vLLM's batches, cache and graphs change nothing, and that the hooks hold.
+
+It needs no second copy of the weights, and so works for a model that transformers cannot load.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from frr.engines import comparison as compare
+from frr.engines.interface import Capture, Edit, Generate, Pool, Stop, VectorTable
+from frr.engines.vllm.engine import VllmEngine
+
+R = TypeVar("R")
+T = TypeVar("T")
+
+
+def mismatches(
+    engine: VllmEngine, text: Sequence[int], depth: int, longest: int, float32: bool
+) -> list[str]:
+    """What a batch gives otherwise than each request does alone, from an empty cache."""
+
+    def alone(
+        run: Callable[[Sequence[R]], Iterator[tuple[int, T]]], every: Sequence[R]
+    ) -> Iterator[tuple[int, T]]:
+        for index, request in enumerate(every):
+            engine.forget()
+            yield index, dict(run([request]))[0]
+
+    short = compare.uneven_batch(text, depth, engine.width, engine.hooks)
+    # The second long one takes its start from the first one's cache.
+    mixed = [
+        *short,
+        *compare.long_sequence(text, longest),
+        *compare.long_sequence(text, longest - 3),
+    ]
+    scores = compare.last_scores(mixed)
+    errors = {
+        "scores": compare.scores_error(engine.score(scores), alone(engine.score, scores)),
+        "greedy tokens": _regret(engine, compare.continuations(short)),
+    }
+    found = []
+    if engine.hooks:
+        captures = compare.last_states(mixed[:-1], (0, depth))
+        together = engine.capture(captures)
+        errors["states"] = compare.states_error(together, alone(engine.capture, captures))
+        moved = _transplant_errors(engine, short[1], depth)
+        found = compare.beyond_rounding(moved, float32, "after a transplant of states, its")
+    return compare.beyond_rounding(errors, float32) + found
+
+
+def _regret(engine: VllmEngine, requests: Sequence[Generate]) -> float:
+    """Decode steps, which graphs run, against reading each longer prompt, which they never do."""
+    written = dict(engine.generate(requests, Stop()))
+    steps = [
+        (replace(request, tokens=tokens, max_tokens=len(tokens) + 1), [token])
+        for index, request in enumerate(requests)
+        for count, token in enumerate(written[index].tokens)
+        for tokens in [[*request.tokens, *written[index].tokens[:count]]]
+    ]
+    engine.forget()
+    read = dict(engine.generate([step for step, _ in steps], Stop()))
+    regrets = [compare.regret(engine, step, read[i].tokens, t) for i, (step, t) in enumerate(steps)]
+    return sum(regrets) / compare.NEW_TOKENS
+
+
+def _transplant_errors(engine: VllmEngine, donor: dict[str, Any], depth: int) -> dict[str, float]:
+    """A request that is given all of another's states at one layer must go on as that one does.
+
+    That fails if the hooks read or write less than the whole stream. The donor has an edit.
+    """
+    tokens, layer = donor["tokens"], max(depth // 3, 1)
+    places = tuple(range(len(tokens)))
+    pool = Pool((layer,), len(places), tuple((place, place + 1, place) for place in places))
+    [states] = dict(engine.capture([Capture(**donor, pools=(pool,))]))[0]
+    table = VectorTable((layer,), states.swapaxes(0, 1).copy())
+    host = {"tokens": tokens, "edits": (Edit("replace", table, places, places, rescale=False),)}
+    scores = (dict(engine.score(compare.last_scores([one]))).items() for one in (host, donor))
+    last = (
+        dict(engine.capture(compare.last_states([one], (depth,)))).items() for one in (host, donor)
+    )
+    return {"scores": compare.scores_error(*scores), "states": compare.states_error(*last)}

@@ -1,0 +1,286 @@
+"""The vLLM engine."""
+
+import logging
+import os
+import sys
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from frr.engines.admission import Admission
+from frr.engines.interface import (
+    Capture,
+    Checkpoint,
+    Floats,
+    Generate,
+    Generation,
+    Request,
+    Score,
+    Stop,
+    common_length,
+)
+from frr.errors import EngineError
+
+log = logging.getLogger("frr")
+R = TypeVar("R", bound=Request)
+_RANKS_MAY_DIFFER = 1e-3
+"""An all-reduce gives every worker the same bits, so this is only a margin."""
+
+
+def environment(given: Mapping[str, str], workers: int) -> dict[str, str]:
+    """The variables to set before vLLM starts."""
+    wanted = {
+        "VLLM_NO_USAGE_STATS": "1",
+        # FlashInfer's sampler compiles on first use, with an nvcc that few nodes have.
+        "VLLM_USE_FLASHINFER_SAMPLER": "0",
+    }
+    variables = {name: given.get(name, value) for name, value in wanted.items()}
+    variables["VLLM_RAISE_ON_LOGIT_NANS"] = "1"
+    # Snakemake gives the whole job's count, and each worker would take it all.
+    if (threads := given.get("OMP_NUM_THREADS", "")).isdigit():
+        variables["OMP_NUM_THREADS"] = str(max(int(threads) // workers, 1))
+    return variables
+
+
+class VllmEngine:
+    """Continuous batching, with a different edit for each request.
+
+    Compiled code skips hooks. With `hooks` off the model is fully compiled, and takes no edits or
+    captures. With it on the model runs eagerly, or with CUDA graphs for decode steps alone.
+    """
+
+    def __init__(
+        self, model: str, hooks: bool, decode_graphs: bool = False, **options: Any
+    ) -> None:
+        os.environ.update(environment(os.environ, options.get("tensor_parallel_size", 1)))
+        import vllm
+
+        # A vision tower would need the tokenizer, and is never used.
+        options.setdefault("language_model_only", True)
+        if hooks:
+            options["worker_extension_cls"] = "frr.engines.vllm.worker.WorkerExtension"
+            options["scheduler_cls"] = "frr.engines.vllm.scheduler.sharing_scheduler"
+            options["enforce_eager"] = not decode_graphs
+            options["compilation_config"] = {
+                **options.get("compilation_config", {}),
+                "mode": 0,
+                "cudagraph_mode": "FULL_DECODE_ONLY" if decode_graphs else "NONE",
+            }
+        self._vllm, self.hooks = vllm, hooks
+        # The model's own sampling defaults, such as a repetition penalty, must not apply.
+        self.llm = vllm.LLM(model, skip_tokenizer_init=True, generation_config="vllm", **options)
+        if hooks:
+            self.llm.collective_rpc("frr_install")
+        config = self.llm.llm_engine.vllm_config
+        self.width: int = config.model_config.get_hidden_size()
+        self._block: int = config.cache_config.block_size
+        # vLLM keeps one block for itself. A model with no attention has no such cache.
+        self.cache_tokens = (config.cache_config.kv_cache_size_tokens or sys.maxsize) - self._block
+
+    def forget(self) -> None:
+        """Empties the prefix cache."""
+        self.llm.reset_prefix_cache()
+
+    def close(self) -> None:
+        self.llm.llm_engine.engine_core.shutdown()
+
+    def generate(
+        self, requests: Sequence[Generate], stop: Stop, checkpoint: Checkpoint | None = None
+    ) -> Iterator[tuple[int, Generation]]:
+        kinds = self._vllm.sampling_params.RequestOutputKind
+
+        def params(request: Generate) -> dict[str, Any]:
+            return {
+                "max_tokens": request.max_tokens - len(request.tokens),
+                "temperature": request.temperature,
+                "top_p": request.top_p,
+                "top_k": request.top_k,
+                "min_p": request.min_p,
+                "seed": request.seed if request.temperature else None,
+                "stop_token_ids": sorted(stop.tokens),
+                "output_kind": kinds.DELTA if stop.after or checkpoint else kinds.FINAL_ONLY,
+            }
+
+        sequences: dict[int, list[int]] = {}
+
+        def stops(index: int, output: Any) -> bool:
+            if index not in sequences:
+                sequences[index] = list(requests[index].tokens)
+            for token in output.outputs[0].token_ids:
+                sequences[index].append(token)
+                if stop.reached(sequences[index]):
+                    return True
+            return False
+
+        def after_step(running: Mapping[str, int]) -> None:
+            if checkpoint and checkpoint.due():
+                begun = {key: index for key, index in running.items() if index in sequences}
+                # Tokens that follow a lost edit must never be saved.
+                if edited := [key for key, index in begun.items() if requests[index].edits]:
+                    self._report("frr_confirm", edited)
+                checkpoint.save(
+                    {i: sequences[i][len(requests[i].tokens) :] for i in begun.values()}
+                )
+
+        for index, _, _ in self._run(requests, params, stops, after_step):
+            request, sequence = requests[index], sequences.pop(index)
+            truncated = not stop.reached(sequence)
+            if truncated and len(sequence) != request.max_tokens:
+                raise EngineError(f"vLLM ended a request at {len(sequence)} tokens for no reason")
+            yield index, Generation(sequence[len(request.tokens) :], truncated)
+
+    def score(self, requests: Sequence[Score]) -> Iterator[tuple[int, Floats]]:
+        def params(request: Score) -> dict[str, Any]:
+            return {
+                "max_tokens": 1,
+                "prompt_logprob_start": request.start - 1,
+                "prompt_logprob_token_ids": np.array(request.tokens[request.start :])[:, None],
+                "skip_reading_prefix_cache": False,
+            }
+
+        for index, output, _ in self._run(requests, params):
+            scores = output.prompt_token_id_logprobs
+            if scores is None or not np.isfinite(scores).all():
+                raise EngineError("vLLM's log-probabilities are missing or not finite")
+            yield index, np.array(scores[:, 0], np.float32)
+
+    def capture(self, requests: Sequence[Capture]) -> Iterator[tuple[int, list[Floats]]]:
+        overlaps = dict(zip(map(id, requests), _longest_overlaps(requests), strict=True))
+
+        def params(request: Capture) -> dict[str, Any]:
+            # A hit skips the hooks, so it must end before the first position that is pooled.
+            may_hit = not request.edits and overlaps[id(request)] <= request.first_needed
+            return {"max_tokens": 1, "skip_reading_prefix_cache": not may_hit}
+
+        for index, _, sums in self._run(requests, params):
+            yield index, sums
+
+    def _run(
+        self,
+        requests: Sequence[R],
+        params: Callable[[R], dict[str, Any]],
+        stops: Callable[[int, Any], bool] = lambda *_: False,
+        after_step: Callable[[Mapping[str, int]], None] = lambda _: None,
+    ) -> Iterator[tuple[int, Any, list[Floats]]]:
+        """Yield each request's index, last output and pooled sums, once its edits are confirmed."""
+        engine = self.llm.llm_engine
+        self._send_vectors(requests)
+        call = uuid.uuid4().hex
+        admission = Admission(requests, self.cache_tokens, self.width, self._block)
+        running: dict[str, int] = {}
+        written: Counter[int] = Counter()
+        given = cached = 0
+
+        def fill() -> None:
+            for index in admission.admit():
+                running[key := f"{call}-{index}"] = index
+                self._submit(call, key, requests[index], params(requests[index]))
+
+        try:
+            fill()
+            while running:
+                for output in engine.step():
+                    if (index := running.get(key := output.request_id, -1)) < 0:
+                        continue
+                    written[index] += len(output.outputs[0].token_ids)
+                    if not (stops(index, output) or output.finished):
+                        continue
+                    if not output.finished:
+                        engine.abort_request([key])
+                    del running[key]
+                    given += len(output.prompt_token_ids or requests[index].tokens)
+                    cached += output.num_cached_tokens or 0
+                    yield index, output, self._finish(key) if _is_planned(requests[index]) else []
+                    admission.finished(index, written[index])
+                    fill()
+                after_step(running)
+            log.info("vLLM computed %d of the %d tokens that it was given", given - cached, given)
+        finally:
+            if running:
+                engine.abort_request(list(running))
+
+    def _send_vectors(self, requests: Sequence[Request]) -> None:
+        if not self.hooks and any(map(_is_planned, requests)):
+            raise EngineError("this engine is compiled without hooks, so it cannot edit or capture")
+        tables = {edit.vectors.key: edit.vectors for request in requests for edit in request.edits}
+        if tables:
+            content = save({key: np.ascontiguousarray(t.values) for key, t in tables.items()})
+            layers = {key: list(table.layers) for key, table in tables.items()}
+            self.llm.collective_rpc("frr_set_vectors", args=(content, layers))
+
+    def _submit(self, call: str, key: str, request: Request, params: dict[str, Any]) -> None:
+        capture = request if isinstance(request, Capture) else None
+        tokens = list(capture.needed_tokens if capture else request.tokens)
+        prompt: dict[str, Any] = {"prompt_token_ids": tokens}
+        if _is_planned(request):
+            # The salt keeps edited or half-computed blocks from other requests, and skipping the
+            # cache sends every position of this one through the hooks. The scheduler then lifts
+            # both for the blocks before the first edit.
+            own = f"{call}-to-layer-{capture.deepest_layer}-" if capture else ""
+            prompt["cache_salt"] = own + request.edits_key
+            if not capture:
+                params["skip_reading_prefix_cache"] = True
+            edited = (position for edit in request.edits for position in edit.positions)
+            plan = {
+                "unedited": None if capture else min(edited, default=len(tokens)),
+                "key": key,
+                "length": len(tokens),
+                "edits": [{**vars(edit), "vectors": edit.vectors.key} for edit in request.edits],
+                "pools": [asdict(pool) for pool in capture.pools] if capture else [],
+                "deepest_layer": capture.deepest_layer if capture else None,
+            }
+            params["extra_args"] = {"frr": plan}
+        params = {"temperature": 0.0, "ignore_eos": True, "detokenize": False, **params}
+        self.llm.llm_engine.add_request(key, prompt, self._vllm.SamplingParams(**params))
+
+    def _finish(self, key: str) -> list[Floats]:
+        sums = load(self._report("frr_finish", key)["sums"])
+        return [sums[str(index)] for index in range(len(sums))]
+
+    def _report(self, method: str, argument: Any) -> Any:
+        """The first worker's answer, once no worker has found a fault."""
+        reports = self.llm.collective_rpc(method, args=(argument,))
+        for report in reports:
+            if "fault" in report:
+                raise EngineError(report["fault"])
+        for report in reports[1:]:
+            _check_whole_stream(reports[0]["totals"], report["totals"])
+        return reports[0]
+
+
+def _check_whole_stream(first: Sequence[list[float]], other: Sequence[list[float]]) -> None:
+    """Two workers read the same states only if each holds the whole stream between blocks."""
+    for own, theirs in zip(first, other, strict=True):
+        if np.linalg.norm(np.subtract(own, theirs)) > _RANKS_MAY_DIFFER * np.linalg.norm(own):
+            raise EngineError(
+                "vLLM leaves this model's residual stream split between its GPUs, so edits and "
+                "captures would be wrong. Give it `gpus: 1`, or set `engine.name: transformers`."
+            )
+
+
+def _longest_overlaps(requests: Sequence[Capture]) -> list[int]:
+    """For each request, the longest start that it shares with any other."""
+    tokens = [list(request.needed_tokens) for request in requests]
+    overlaps = [0] * len(requests)
+    for pair in pairwise(sorted(range(len(requests)), key=tokens.__getitem__)):
+        length = common_length(*(tokens[index] for index in pair))
+        for index in pair:
+            overlaps[index] = max(overlaps[index], length)
+    return overlaps
+
+
+def _is_planned(request: Request) -> bool:
+    return bool(request.edits) or isinstance(request, Capture)
+
+
+def device_name() -> str:
+    """Asked without starting CUDA, which vLLM's workers must do for themselves."""
+    from vllm.platforms import current_platform
+
+    return str(current_platform.get_device_name())

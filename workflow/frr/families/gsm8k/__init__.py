@@ -1,0 +1,1 @@
+"""GSM8K-Renamed: word problems whose nouns and verbs are replaced."""

@@ -1,0 +1,90 @@
+"""GSM8K-Renamed: word problems from a Hugging Face dataset or a file."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from frr.base import Distinct, derive_seed
+from frr.errors import InputError
+from frr.families.gsm8k.wording import WordProblem, WordProblemSet, read_word_problems, word_list
+from frr.families.kind import Drawn, PuzzleCount, PuzzleSource
+from frr.storage.hashes import hash_file
+
+
+class Gsm8k(PuzzleSource):
+    shared_type = WordProblemSet
+    puzzle_type = WordProblem
+    default_template = "arithmetic"
+    unstamped_content = "d2ecfb143122badc8b7fd68c7d61cd0b"
+
+    kind: Literal["gsm8k"] = "gsm8k"
+    puzzles: PuzzleCount = 300
+    source: str = "openai/gsm8k"
+    """A Hugging Face dataset, or the path of a `.jsonl` file."""
+    revision: str = "main"
+    split: Literal["test", "train"] = "test"
+    concepts: Annotated[Distinct[str], Field(min_length=2)] = (
+        *("buy", "sell", "cost", "pay", "spend"),
+        *("day", "hour", "week", "year", "money"),
+    )
+    """The words that are measured and edited. The rest of the list is only replaced."""
+
+    @property
+    def is_file(self) -> bool:
+        return self.source.startswith((".", "/")) or bool(re.search(r"\.jsonl?$", self.source))
+
+    def user_files(self) -> list[Path]:
+        return [Path(self.source)] if self.is_file else []
+
+    def listed_as(self) -> str:
+        return "meanings"
+
+    def built_in_content(self) -> Any:
+        return word_list().model_dump(mode="json")
+
+    def make_puzzles(self, seed: int) -> Drawn:
+        path, revision = fetch_dataset(self)
+        return Drawn(*self.draw(path, seed), {"revision": revision})
+
+    def shared(self) -> WordProblemSet:
+        if unknown := [name for name in self.concepts if name not in word_list().meanings]:
+            known = ", ".join(word_list().meanings)
+            raise InputError(f"concepts: {unknown[0]} is not in the word list ({known})")
+        return word_list().model_copy(update={"measured": self.concepts})
+
+    def draw(self, path: Path, seed: int) -> tuple[WordProblemSet, list[WordProblem]]:
+        """Only problems with a word to replace, since the others are the same in every naming."""
+        shared, problems = self.shared(), read_word_problems(path)
+        covered = [problem for problem in problems if shared.replaced_in(problem.question)]
+        if self.puzzles > len(covered):
+            raise InputError(
+                f"puzzles is {self.puzzles}, but the word list covers only {len(covered)} of the "
+                f"{len(problems)} problems in {self.source}"
+            )
+        covered.sort(key=lambda problem: derive_seed(seed, problem.question))
+        coverage = shared.count_coverage(problems)
+        return shared.model_copy(update={"coverage": coverage}), covered[: self.puzzles]
+
+
+def fetch_dataset(source: Gsm8k) -> tuple[Path, str]:
+    """The file, and its commit or hash."""
+    if source.is_file:
+        return Path(source.source), hash_file(Path(source.source))
+    import huggingface_hub as hub
+
+    name = f"main/{source.split}-00000-of-00001.parquet"
+    try:
+        found = hub.hf_hub_download(
+            source.source, name, repo_type="dataset", revision=source.revision
+        )
+    except (OSError, hub.errors.HFValidationError) as error:
+        raise InputError(
+            f"cannot get {name} of the dataset {source.source} from Hugging Face or its cache. "
+            f"`source` can also be a local .jsonl file. {error}"
+        ) from error
+    return Path(found), Path(found).parents[1].name
+
+
+SOURCE = Gsm8k

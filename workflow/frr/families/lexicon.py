@@ -1,0 +1,116 @@
+"""Puzzles in which a word's meaning must be worked out from a noisy record of what it did.
+
+Each of four actions gives a wall one colour. A record lists entries of a hint, an action's word and
+the colour that was seen, and ends by asking for a colour. The answer is the word that gives it.
+"""
+
+import random
+from typing import Annotated, Any, Literal
+
+from jinja2 import Template
+from pydantic import Field
+
+from frr.base import Concept, Record, derive_seed
+from frr.families.kind import Drawn, PuzzleCount, PuzzleSource
+from frr.namings.naming import Naming
+from frr.planning.strips import Action, Domain, Problem
+from frr.prompts.order import FIXED_ORDER, ListOrder
+from frr.prompts.templates import PLAN_END, PLAN_START, Prompt, check_frame, fill
+from frr.scoring.judge import Task
+
+ACTIONS = ("redden", "blacken", "whiten", "gild")
+COLOURS = ("red", "black", "white", "gold")
+HINTS = ("ruby", "coal", "snow", "coin")
+
+_DOMAIN = Domain(
+    actions={
+        name: Action(name=name, parameters=(), preconditions=(), adds=((colour,),), deletes=())
+        for name, colour in zip(ACTIONS, COLOURS, strict=True)
+    },
+    predicates=dict.fromkeys(COLOURS, 0),
+)
+
+
+class LexiconPuzzle(Record):
+    entries: tuple[tuple[int, int, int], ...]
+    """The index of each one's hint, action and colour."""
+    goal: int
+
+
+class LexiconSet(Record):
+    """Only the actions are named. Colours and hints are the same in every naming."""
+
+    @property
+    def named(self) -> tuple[Concept, ...]:
+        return tuple(concept for concept in _DOMAIN.concepts if concept.kind == "action")
+
+    def task(self, family: str, naming: Naming) -> Task:
+        lead = f"{PLAN_START}\n"
+        return Task(
+            family=family, naming=naming, concepts=self.named, answer_lead=lead, domain=_DOMAIN
+        )
+
+    def prompt(
+        self,
+        naming: Naming,
+        template: Template,
+        number: int,
+        puzzle: LexiconPuzzle,
+        order: ListOrder = FIXED_ORDER,
+    ) -> Prompt:
+        """The entries are in a random order already. A template may list the words as `rules`."""
+        words, goal = [naming.terms[name].word for name in ACTIONS], COLOURS[puzzle.goal]
+        entries = [
+            (HINTS[hint], words[action], COLOURS[seen]) for hint, action, seen in puzzle.entries
+        ]
+        return Prompt(
+            puzzle=number,
+            text=fill(template, rules=order.arrange(words, "rules"), entries=entries, goal=goal),
+            reference=f"{words[puzzle.goal]}\n{PLAN_END}",
+            problem=Problem(objects={"wall": "wall"}, init=(), goal=((goal,),)),
+        )
+
+    def check(self, naming: Naming, clean: Naming | None, template: Template, puzzle: Any) -> None:
+        naming.check_covers(self.named)
+        entries = [(hint, "#", colour) for hint, colour in zip(HINTS, COLOURS, strict=True)]
+        check_frame(naming, clean, fill(template, rules=["#"], entries=entries, goal=COLOURS[0]))
+
+
+class Lexicon(PuzzleSource):
+    """Noisy records of what four words do. The positive control and its decoys read these."""
+
+    shared_type = LexiconSet
+    puzzle_type = LexiconPuzzle
+    default_template = "lexicon"
+
+    kind: Literal["lexicon"] = "lexicon"
+    puzzles: PuzzleCount = 300
+    entries: Annotated[int, Field(ge=8, le=1000)] = 24
+    reliability: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """How often an entry shows its action's own colour, and not a random one."""
+    drift: Literal["none", "hints", "repeats"] = "none"
+    """Ever more often along a record, a hint gives its action away, or an action is repeated."""
+
+    def shared(self) -> LexiconSet:
+        return LexiconSet()
+
+    def listed_as(self) -> str:
+        return "rules"
+
+    def make_puzzles(self, seed: int) -> Drawn:
+        draws = (random.Random(derive_seed(seed, self.kind, n)) for n in range(self.puzzles))
+        return Drawn(self.shared(), list(map(self._draw, draws)))
+
+    def _draw(self, rng: random.Random) -> LexiconPuzzle:
+        entries, action = [], 0
+        for place in range(self.entries):
+            drifted = rng.random() < place / self.entries
+            if not (drifted and self.drift == "repeats"):
+                action = rng.randrange(len(ACTIONS))
+            hint = action if drifted and self.drift == "hints" else rng.randrange(len(HINTS))
+            seen = action if rng.random() < self.reliability else rng.randrange(len(COLOURS))
+            entries.append((hint, action, seen))
+        return LexiconPuzzle(entries=tuple(entries), goal=rng.randrange(len(COLOURS)))
+
+
+SOURCE = Lexicon

@@ -1,0 +1,1 @@
+"""What the kinds of family that are planning problems have in common."""

@@ -1,0 +1,175 @@
+"""Planning puzzles, worded in a naming."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from jinja2 import Template
+
+from frr.base import Concept, Record, added
+from frr.errors import InputError
+from frr.namings.naming import Naming
+from frr.planning.strips import Action, Atom, Domain, Problem
+from frr.prompts.order import FIXED_ORDER, ListOrder
+from frr.prompts.templates import PLAN_END, PLAN_START, Prompt, check_frame, fill
+from frr.scoring.judge import Task
+from frr.scoring.outline import read_rows
+from frr.scoring.plans.steps import StepReader
+
+
+class Puzzle(Problem):
+    plan: tuple[Atom, ...]
+    """A shortest solution, or the user's. Empty if the family does without."""
+
+
+class Wording:
+    """Writes the steps, facts and prompts of one domain in one naming."""
+
+    def __init__(self, domain: Domain, naming: Naming, linked: bool = True) -> None:
+        naming.check_covers(domain.concepts)
+        self.domain, self.naming, self._linked = domain, naming, linked
+        self._concepts = {concept.name: concept for concept in domain.concepts}
+
+    def say(self, atoms: Sequence[Atom], labels: Mapping[str, str]) -> list[str]:
+        return [
+            self.naming.say(
+                self._concepts[name], [labels.get(a, a) for a in arguments], self._linked
+            )
+            for name, *arguments in atoms
+        ]
+
+    def reference(self, puzzle: Puzzle) -> str:
+        """The puzzle's plan as an answer would give it, after the opening tag."""
+        return "\n".join([*self.say(puzzle.plan, puzzle.objects), PLAN_END]) if puzzle.plan else ""
+
+    def check_readable(self, problem: Problem) -> None:
+        """Refuses a naming in which a rightly written step would not be read as that step."""
+        reader = StepReader(self.domain, self.naming, problem)
+        for action in self.domain.actions.values():
+            if (step := _some_step(action, problem)) is None:
+                continue
+            [said] = self.say([step], problem.objects)
+            if [reader.read(row.text).steps for row in read_rows(said)] != [(step,)]:
+                raise InputError(
+                    f"naming {self.naming.name}: an answer's step {said!r} could not be read, so "
+                    f"no answer would be correct. Give {action.name} another word."
+                )
+
+    def prompt(
+        self,
+        template: Template,
+        puzzle: Problem,
+        examples: Sequence[Puzzle],
+        order: ListOrder = FIXED_ORDER,
+    ) -> str:
+        rules = [self._rule(action, puzzle, order) for action in self.domain.actions.values()]
+        worked = [
+            self._statement(example, order, f"example {number}")
+            | {"plan": self.say(example.plan, example.objects)}
+            for number, example in enumerate(examples)
+        ]
+        return fill(
+            template,
+            actions=order.arrange(rules, "rules"),
+            examples=order.arrange(worked, "examples"),
+            puzzle=self._statement(puzzle, order, "puzzle"),
+            words={name: term.word for name, term in self.naming.terms.items()},
+        )
+
+    def _statement(self, problem: Problem, order: ListOrder, title: str) -> dict[str, Any]:
+        typed = [(t, problem.objects[name]) for name, types in problem.types.items() for t in types]
+        return {
+            "objects": list(problem.objects.values()),
+            "types": _by_type(typed),
+            "init": order.arrange(self.say(problem.init, problem.objects), f"start of {title}"),
+            "goal": order.arrange(self.say(problem.goal, problem.objects), f"goal of {title}"),
+        }
+
+    def _rule(self, action: Action, problem: Problem, order: ListOrder) -> dict[str, Any]:
+        # A rule may name one of the domain's constants.
+        letters = problem.objects | dict(zip(action.parameters, "XYZWVUTSRQPONMLKJ", strict=False))
+        relations = [
+            f"{letters.get(one, one)} {sign} {letters.get(other, other)}"
+            for sign, pairs in (("=", action.equal), ("\u2260", action.unequal))
+            for _, one, other in pairs
+        ]
+        facts = {
+            "needs": self.say(action.preconditions, letters) + relations,
+            "adds": self.say(action.adds, letters),
+            "deletes": self.say(action.deletes, letters),
+        }
+        return {
+            "step": self.say([(action.name, *action.parameters)], letters)[0],
+            "types": _by_type([(kind, letters[name]) for name, kind in action.types.items()]),
+            **{part: order.arrange(said, f"{action.name} {part}") for part, said in facts.items()},
+        }
+
+
+def _some_step(action: Action, problem: Problem) -> Atom | None:
+    """With objects of the right types, which differ where they can."""
+    chosen: list[str] = []
+    for _ in action.parameters:
+        fitting = [name for name in problem.objects if not action.misfits([*chosen, name], problem)]
+        if not fitting:
+            return None
+        chosen.append(min(fitting, key=chosen.count))
+    return (action.name, *chosen)
+
+
+def _by_type(typed: Sequence[tuple[str, str]]) -> list[str]:
+    return [
+        f"{kind} {', '.join(label for other, label in typed if other == kind)}"
+        for kind in dict.fromkeys(kind for kind, _ in typed)
+    ]
+
+
+class PlanningSet(Record):
+    """What the puzzles of a planning family share."""
+
+    domain: Domain
+    examples: tuple[Puzzle, ...]
+    linked: bool = added(True)
+    """Whether a step with no phrase reads "attack a from b", as in PlanBench's mystery namings."""
+
+    @property
+    def named(self) -> tuple[Concept, ...]:
+        return self.domain.concepts
+
+    def task(self, family: str, naming: Naming) -> Task:
+        lead, domain = f"{PLAN_START}\n", self.domain
+        return Task(
+            family=family, naming=naming, concepts=self.named, answer_lead=lead, domain=domain
+        )
+
+    def prompt(
+        self,
+        naming: Naming,
+        template: Template,
+        number: int,
+        puzzle: Puzzle,
+        order: ListOrder = FIXED_ORDER,
+    ) -> Prompt:
+        wording = Wording(self.domain, naming, self.linked)
+        return Prompt(
+            puzzle=number,
+            text=wording.prompt(template, puzzle, self.examples, order),
+            reference=wording.reference(puzzle),
+            problem=Problem.model_validate(puzzle.model_dump(exclude={"plan"})),
+        )
+
+    def check(
+        self, naming: Naming, clean: Naming | None, template: Template, puzzle: Problem
+    ) -> None:
+        terms = {concept.name: "#" * n for n, concept in enumerate(self.named, 1)}
+        blank = Naming.model_validate({"name": "blank", "terms": terms})
+        naming.check_covers(self.named)
+        frame = Wording(self.domain, blank, self.linked).prompt(template, puzzle, self.examples)
+        try:
+            check_frame(naming, clean, frame)
+        except InputError as error:
+            labels = "\n".join([*puzzle.objects.values(), *chain(*puzzle.types.values())])
+            if not self.linked and any(any(one.find(labels)) for one in (naming, clean or naming)):
+                cure = "An object or type holds such a word, which `rename_objects: true` mends."
+                raise InputError(f"{error} {cure}") from error
+            raise
+        Wording(self.domain, naming, self.linked).check_readable(puzzle)

@@ -1,0 +1,166 @@
+"""A user's own prompts and answers, from a CSV or JSON Lines file."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+
+from frr.base import CLEAN, Concept, Kind, derive_seed
+from frr.errors import InputError
+from frr.families.kind import Drawn, PuzzleCount, PuzzleSource, check_count
+from frr.families.prompts.files import Columns, read_questions, with_rivals
+from frr.families.prompts.wording import Question, QuestionSet
+from frr.inputs.records import read_user_records
+from frr.namings.naming import Naming, Term
+from frr.scoring.questions import Method, Scoring, load_function
+
+
+def _by_name(given: Any) -> Any:
+    """In a list, a concept is named by its word. Names have no letter case."""
+    if isinstance(given, list):
+        given = {str(one[0] if isinstance(one, list) and one else one): one for one in given}
+    return {str(k).lower(): v for k, v in given.items()} if isinstance(given, dict) else given
+
+
+_Word = Term | str | list[str]
+Words = Annotated[
+    dict[str, Term],
+    BeforeValidator(_by_name, json_schema_input_type=dict[str, _Word] | list[_Word]),
+]
+
+
+def _count(given: dict[str, Any]) -> int:
+    if not (name := given.get("prompts")):
+        raise InputError("a family with no `prompts` needs `puzzles`: how many traces to import")
+    heading = [given.get("columns", Columns()).prompt]
+    return len(read_user_records(Path(name), Path(name).suffix.lower(), heading))
+
+
+class Prompts(PuzzleSource):
+    shared_type = QuestionSet
+    puzzle_type = Question
+    default_template = "prompts"
+    implied_by = "prompts"
+    held_out_share = 1 / 3
+
+    kind: Literal["prompts"] = "prompts"
+    prompts: str | None = None
+    """The path of a `.csv`, `.tsv`, `.jsonl` or `.json` file. Imported traces need none."""
+    columns: Columns = Columns()
+    concepts: Words
+    """The words that are replaced, measured and edited. Each may be a list of its forms."""
+    predicates: Words = {}
+    """A second set of words, compared only among themselves. Tables call the first `action`."""
+    meanings: Annotated[dict[str, str], BeforeValidator(_by_name)] = {}
+    """What a concept means. An obfuscated prompt starts with these."""
+    scoring: Method = "exact"
+    """`column` takes the `correct` field of imported traces."""
+    pattern: str | None = None
+    """A regular expression that finds the answer: the first group of its last match."""
+    function: Annotated[str, StringConstraints(pattern=r"^.+\.py:\w+$")] | None = None
+    """`file.py:name` of a function of (response, answer, row) that returns whether it is right."""
+    answer_format: Annotated[str, StringConstraints(pattern=r"\{\}")] = "Answer: {}"
+    """How a model gives an answer, with `{}` in its place. Likelihoods score this text."""
+    puzzles: PuzzleCount = Field(default_factory=_count)
+    """By default, all the prompts."""
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if self.scoring == "pattern" and not self.pattern:
+            raise ValueError("`scoring: pattern` needs a `pattern`")
+        if (self.scoring == "function") != bool(self.function) or (self.function and self.pattern):
+            raise ValueError("`function` goes with `scoring: function`, and with no `pattern`")
+        if self.scoring == "column" and self.prompts:
+            raise ValueError("`scoring: column` is for imported traces, so leave `prompts` out")
+        try:
+            re.compile(self.pattern or "")
+        except re.error as error:
+            raise ValueError(f"`pattern` is not a regular expression: {error}") from error
+        if twice := sorted(self.concepts.keys() & self.predicates.keys()):
+            raise ValueError(f"{twice[0]} is in both `concepts` and `predicates`")
+        if unknown := sorted(self.meanings.keys() - self.own_clean_naming().terms.keys()):
+            raise ValueError(f"`meanings` has {unknown[0]}, which is not a concept")
+        return self
+
+    def own_clean_naming(self) -> Naming:
+        return Naming(name=CLEAN, terms=self.concepts | self.predicates)
+
+    def user_files(self) -> list[Path]:
+        names = (self.prompts, self.function and self.function.rpartition(":")[0])
+        return [Path(name) for name in names if name]
+
+    def listed_as(self) -> str | None:
+        return "meanings" if len(self.meanings) > 1 else None
+
+    def lacks_puzzles(self) -> str | None:
+        return None if self.prompts else "it has no `prompts`"
+
+    def lacks_references(self) -> str | None:
+        shared = self.shared()
+        for question in self._questions:
+            if not shared.reference(shared.clean, question.problem):
+                return f"the answer of {question.place} is not judged right in `answer_format`"
+        return None
+
+    def warnings(self, stored: Path) -> Iterator[str]:
+        clean = self.own_clean_naming()
+        used = {w for one in self._questions for w in re.findall(r"\w+", one.text.lower())}
+        used -= {spelling for term in clean.terms.values() for spelling in term.spellings}
+        for name, term in clean.terms.items():
+            stems = {term.spellings[0], term.spellings[0].removesuffix("e")}
+            forms = {stem + ending for stem in stems for ending in ("s", "es", "ed", "ing")}
+            if unlisted := sorted(used & forms):
+                yield (
+                    f"the prompts hold {unlisted[0]!r}, which no naming replaces. If it is a form "
+                    f"of {name}, list it: [{term.word}, {', '.join(unlisted)}]"
+                )
+
+    def shared(self) -> QuestionSet:
+        if self.function:
+            load_function(self.function)
+        kinds: dict[Kind, dict[str, Term]] = {"action": self.concepts, "predicate": self.predicates}
+        return QuestionSet(
+            clean=self.own_clean_naming(),
+            named=tuple(Concept(name=n, kind=kind, arity=0) for kind in kinds for n in kinds[kind]),
+            meanings=self.meanings,
+            scoring=self._scoring,
+            answer_format=self.answer_format,
+        )
+
+    def trial_puzzle(self) -> Question | None:
+        """All the prompts as one."""
+        if not self.prompts:
+            return None
+        text = "\n".join(part for one in self._questions for part in (one.text, *one.choices))
+        said = {concept for concept, _, _ in self.own_clean_naming().find(text)}
+        if unused := sorted(self.own_clean_naming().terms.keys() - said - self.meanings.keys()):
+            raise InputError(f"no prompt in {self.prompts} holds the word for {unused[0]}")
+        return self._questions[0].model_copy(update={"place": self.prompts, "text": text})
+
+    def make_puzzles(self, seed: int) -> Drawn:
+        """In a seeded order, since files are often sorted by topic or difficulty."""
+        questions = with_rivals(self._questions, self._scoring)
+        # By its place and not its text, so that mending one prompt moves no other.
+        order = sorted(range(len(questions)), key=lambda index: derive_seed(seed, index))
+        return Drawn(self.shared(), [questions[index] for index in order[: self.puzzles]])
+
+    @property
+    def _scoring(self) -> Scoring:
+        return Scoring(method=self.scoring, pattern=self.pattern, function=self.function)
+
+    @cached_property
+    def _questions(self) -> list[Question]:
+        if not self.prompts:
+            return []
+        questions = read_questions(Path(self.prompts), self.columns, self._scoring)
+        try:
+            check_count(self.puzzles, len(questions))
+        except ValueError as error:
+            raise InputError(str(error)) from error
+        return questions
+
+
+SOURCE = Prompts

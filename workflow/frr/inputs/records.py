@@ -1,0 +1,57 @@
+"""Records from a user's JSON Lines, JSON or CSV file, and their fields by name."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from frr import limits
+from frr.errors import InputError
+from frr.inputs.files import parse_json, read_json_lines, read_text
+from frr.inputs.tables import TABLE_SUFFIXES, read_table
+
+Placed = tuple[str, dict[str, Any]]
+"""A record, after where it stands in its file: "line 3", "row 3" or "entry 3"."""
+
+
+def read_user_records(path: Path, suffix: str, heading: Collection[str]) -> list[Placed]:
+    """A table's headings are known by one of `heading`. Its empty cells are left out."""
+    if suffix in TABLE_SUFFIXES:
+        return _table_records(path, heading)
+    if suffix != ".json":
+        return [(f"line {number}", record) for number, record in read_json_lines(path)]
+    return entries_of(parse_json(read_text(path, limits.DATA_BYTES), str(path)), path)
+
+
+def entries_of(content: Any, path: Path) -> list[Placed]:
+    if not isinstance(content, list) or not all(isinstance(one, dict) for one in content):
+        raise InputError(f"{path} must hold a list of JSON objects")
+    return [(f"entry {number}", record) for number, record in enumerate(content, 1)]
+
+
+def _table_records(path: Path, heading: Collection[str]) -> list[Placed]:
+    table = read_table(path, heading, limits.DATA_BYTES)
+    names = [name.casefold() for name in table.headings]
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"{path} has two columns with the heading `{repeated[0]}`")
+    records = []
+    for number, row in table.rows:
+        record = {name: cell for name, cell in zip(names, row, strict=True) if cell}
+        if [cell.casefold() for cell in row] == names:
+            raise InputError(f"{path}, row {number}: it repeats the headings")
+        if "" in record and names[0]:  # pandas writes its index under no heading.
+            raise InputError(f"{path}, row {number}: a cell has no heading")
+        records.append((f"row {number}", record))
+    return records
+
+
+def field(record: Any, name: str) -> Any:
+    """None if it is not there. `a.0.b` reaches into lists and objects, and `-1` is the last."""
+    if isinstance(record, Mapping) and (name in record or name.casefold() in record):
+        return record.get(name, record.get(name.casefold()))
+    first, _, rest = name.partition(".")
+    if isinstance(record, Mapping):
+        return field(record.get(first), rest) if rest else None
+    if isinstance(record, list) and first.removeprefix("-").isdecimal():
+        item = record[int(first)] if -len(record) <= int(first) < len(record) else None
+        return field(item, rest) if rest else item
+    return None

@@ -1,0 +1,1 @@
+"""The words that stand for concepts: their forms, their mentions in a text, and rewriting."""

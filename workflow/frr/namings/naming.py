@@ -1,0 +1,180 @@
+"""Namings: the word for each action and predicate, and where those words occur in a text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import combinations
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import StringConstraints, model_validator
+
+from frr.base import KINDS, SWAPPED, Concept, Name, Record
+from frr.errors import InputError
+from frr.namings.typography import plain_typography
+
+Word = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"[^\s_-]")]
+
+_PARTICLES = ("up", "down", "off", "out", "on", "in", "away", "aside", "back", "over")
+# What may stand between a verb and its particle. "Pick a plan and write it up" has too much.
+_OBJECT = (
+    r"(?:it|them|this|that|both|[a-z]|[a-z_-]{0,20}\d[\w-]{0,9}"
+    r"|(?:block|object) \w{1,20}|(?:the )?\w{1,20} block|the \w{1,20})"
+)
+_BETWEEN = rf""" [*_`"']{{0,2}}{_OBJECT}[*_`"']{{0,2}}(?: back)? """
+# Not \b, since Markdown writes _attack_. A hyphen after "un" or "re" does not split a word.
+_START, _END = r"(?<![^\W_])(?<!\bun-)(?<!\bre-)", r"(?![^\W_])"
+
+
+def plain_spelling(word: str) -> str:
+    """Letter case makes no difference to a mention, nor does what joins its words."""
+    return " ".join(re.sub(r"[_-]", " ", plain_typography(word).lower()).split())
+
+
+class Term(Record):
+    """How a naming says one concept. A file may give just the word, or the word and its forms."""
+
+    word: Word
+    forms: tuple[Word, ...] = ()
+    """Inflections that also count as a mention."""
+    phrase: str | None = None
+    """A sentence around the word, with {0}, {1} and so on for the arguments."""
+    paraphrases: tuple[Word, ...] = ()
+    """Other verbs that start this step in an answer. They are not mentions, and may be shared."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_shorthand(cls, value: Any) -> Any:
+        if isinstance(value, list) and value:
+            return {"word": value[0], "forms": value[1:]}
+        return value if isinstance(value, dict | Term) else {"word": value}
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(plain_spelling, (self.word, *self.forms))))
+
+
+class Occurrence(NamedTuple):
+    """A concept's word in a text, by its characters."""
+
+    concept: str
+    start: int
+    end: int
+    verb: tuple[int, int] | None = None
+    """In "pick it up", where "pick" is. The mention is then "up", which completes the word."""
+
+
+class Naming(Record):
+    name: Name
+    terms: dict[str, Term]
+
+    @model_validator(mode="after")
+    def _one_concept_a_word(self) -> Self:
+        for (first, a), (second, b) in combinations(self.terms.items(), 2):
+            if shared := set(a.spellings) & set(b.spellings):
+                raise ValueError(f"{min(shared)!r} is the word for both {first} and {second}")
+        return self
+
+    @cached_property
+    def _spellings(self) -> list[tuple[list[str], str]]:
+        """The words of each spelling and its concept, longest first."""
+        pairs = [(s, concept) for concept, term in self.terms.items() for s in term.spellings]
+        pairs.sort(key=lambda pair: -len(pair[0]))
+        return [(spelling.split(), concept) for spelling, concept in pairs]
+
+    @cached_property
+    def _whole(self) -> re.Pattern[str]:
+        choices = (r"[ \t\xa0_-]+".join(map(re.escape, words)) for words, _ in self._spellings)
+        groups = "|".join(f"({choice})" for choice in choices) or "(?!)"
+        return re.compile(rf"{_START}(?:{groups}){_END}", re.IGNORECASE)
+
+    @cached_property
+    def _parted(self) -> tuple[re.Pattern[str], dict[tuple[str, ...], str]]:
+        phrasal = {
+            tuple(words): concept
+            for words, concept in self._spellings
+            if len(words) == 2 and words[1] in _PARTICLES
+        }
+        choices = "|".join(f"{re.escape(verb)}{_BETWEEN}{particle}" for verb, particle in phrasal)
+        return re.compile(rf"{_START}(?:{choices or '(?!)'})(?![\w-])", re.IGNORECASE), phrasal
+
+    def find(self, text: str) -> Iterator[tuple[str, int, int]]:
+        """The concept, start and end of each mention, in order."""
+        return (found[:3] for found in self.occurrences(text))
+
+    def occurrences(self, text: str) -> list[Occurrence]:
+        """Whole words only. The longest spelling wins, and a whole one wins over a parted one."""
+        text = plain_typography(text)
+        found = self.whole_words(text)
+        pattern, phrasal = self._parted
+        taken = {place for one in found for place in (one.start, one.end)}
+        for match in pattern.finditer(text) if phrasal else ():
+            verb, *_, particle = match[0].split()
+            concept = phrasal.get((verb.lower(), particle.lower()))
+            start, end = match.end() - len(particle), match.end()
+            if concept and taken.isdisjoint((match.start(), start, end)):
+                verb_span = (match.start(), match.start() + len(verb))
+                found.append(Occurrence(concept, start, end, verb_span))
+        return sorted(found, key=lambda one: one.start)
+
+    def whole_words(self, text: str) -> list[Occurrence]:
+        """Only the spellings that stand in the text unparted, with a keyboard's punctuation."""
+        return [
+            Occurrence(self._spellings[(match.lastindex or 0) - 1][1], *match.span())
+            for match in self._whole.finditer(text)
+        ]
+
+    def say(self, concept: Concept, arguments: Sequence[str], linked: bool = True) -> str:
+        """A step or fact in this naming's words. "From" and "with" join `linked` objects."""
+        term = self.terms[concept.name]
+        if term.phrase is not None:
+            return re.sub(r"\{(\d+)\}", lambda slot: arguments[int(slot[1])], term.phrase)
+        if concept.kind == "predicate" and len(arguments) > 1:
+            return f"{arguments[0]} {term.word} {' and '.join(arguments[1:])}"
+        if not linked:
+            return " ".join([term.word, *arguments])
+        links = ("", "from ", "with ", *["and "] * len(arguments))
+        return " ".join([term.word, *map(str.__add__, links, arguments)])
+
+    def check_covers(self, concepts: Sequence[Concept]) -> None:
+        names = [concept.name for concept in concepts]
+        if missing := [name for name in names if name not in self.terms]:
+            raise InputError(f"naming {self.name} has no word for {', '.join(missing)}")
+        if unknown := [name for name in self.terms if name not in names]:
+            raise InputError(
+                f"naming {self.name} has a word for {', '.join(unknown)}, but the concepts are "
+                f"{', '.join(names)}"
+            )
+        for concept in concepts:
+            phrase = self.terms[concept.name].phrase
+            if phrase is None:
+                continue
+            slots = sorted(map(int, re.findall(r"\{(\d+)\}", phrase)))
+            said = [name for name, _, _ in self.find(phrase)]
+            if slots != list(range(concept.arity)) or said != [concept.name]:
+                raise InputError(
+                    f"naming {self.name}: the phrase for {concept.name} must hold its word, no "
+                    f"other concept's, and each of its {concept.arity} arguments once: {phrase!r}"
+                )
+
+
+def shared_words(namings: Sequence[Naming]) -> Iterator[tuple[str, str, str, str, str]]:
+    """(word, naming, concept, other naming, its concept) wherever two namings share a spelling."""
+    for first, second in combinations(namings, 2):
+        for concept, term in first.terms.items():
+            for other_concept, other in second.terms.items():
+                if shared := [s for s in term.spellings if s in other.spellings]:
+                    yield shared[0], first.name, concept, second.name, other_concept
+
+
+def with_roles_swapped(naming: Naming, concepts: Sequence[Concept]) -> Naming:
+    """Each of these concepts takes the word of the next of its kind, and keeps its own phrase."""
+    terms = dict(naming.terms)
+    for kind in KINDS:
+        names = [concept.name for concept in concepts if concept.kind == kind]
+        for name, giver in zip(names, names[1:] + names[:1], strict=True):
+            taken, phrase = naming.terms[giver], naming.terms[name].phrase
+            if phrase is not None:
+                [(_, start, end)] = naming.find(phrase)
+                phrase = phrase[:start] + taken.word + phrase[end:]
+            terms[name] = Term(word=taken.word, forms=taken.forms, phrase=phrase)
+    return Naming(name=naming.name + SWAPPED, terms=terms)

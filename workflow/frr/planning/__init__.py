@@ -1,0 +1,1 @@
+"""Classical planning: STRIPS domains and problems, PDDL files, and a solver."""

@@ -1,0 +1,80 @@
+"""Prompts and their templates."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import jinja2.meta
+from jinja2.sandbox import SandboxedEnvironment
+
+from frr import RESOURCES
+from frr.base import CLEAN, Record
+from frr.errors import InputError
+from frr.inputs.files import read_text
+from frr.namings.naming import Naming
+from frr.planning.strips import Problem
+from frr.scoring.numbers import ExpectedNumber
+from frr.scoring.questions import ExpectedAnswer
+
+PLAN_START, PLAN_END, STATEMENT = "[PLAN]", "[PLAN END]", "[STATEMENT]"
+AnyProblem = Problem | ExpectedNumber | ExpectedAnswer
+"""What a response is judged against."""
+
+
+class Prompt(Record):
+    """One puzzle as a model meets it."""
+
+    puzzle: int
+    text: str
+    reference: str
+    """A correct answer, whose likelihood is an outcome of interventions. It may be empty."""
+    problem: AnyProblem
+
+
+def read_template(name_or_path: str) -> str:
+    built_in = RESOURCES / "templates" / f"{name_or_path}.jinja"
+    return read_text(built_in if built_in.is_file() else Path(name_or_path))
+
+
+def compile_template(text: str) -> jinja2.Template:
+    environment = SandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True)
+    try:
+        return environment.from_string(text)
+    except jinja2.TemplateSyntaxError as error:
+        raise InputError(f"line {error.lineno} of the prompt template: {error.message}") from error
+
+
+def uses_variable(template: str, name: str | None) -> bool:
+    """Whether the text of a template refers to this variable."""
+    syntax = compile_template(template).environment.parse(template)
+    return name in jinja2.meta.find_undeclared_variables(syntax)
+
+
+def fill(template: jinja2.Template, **values: Any) -> str:
+    try:
+        return template.render(**values)
+    except jinja2.TemplateError as error:
+        raise InputError(f"the prompt template cannot be filled: {error}") from error
+
+
+def check_unused(naming: Naming, text: str, where: str) -> None:
+    """A word that the text uses for something else would count as a mention."""
+    for concept, start, end in naming.find(text):
+        raise InputError(
+            f"naming {naming.name} calls {concept} {text[start:end]!r}, a word that {where} "
+            f"already uses. Give {concept} another word in that naming, or change {where}."
+        )
+
+
+def check_frame(naming: Naming, clean: Naming | None, frame: str) -> None:
+    """`frame` is the part of a prompt that is the same in every naming."""
+    check_unused(naming, frame, "the prompt")
+    if clean is None or naming.name == CLEAN:
+        return
+    said = [term.phrase or term.word for term in naming.terms.values()]
+    text = "\n".join([*said, frame])
+    for concept, start, end in clean.find(text):
+        raise InputError(
+            f"the prompt for naming {naming.name} holds {text[start:end]!r}, the clean "
+            f"phrase for {concept}. Change the word or the template."
+        )

@@ -1,0 +1,155 @@
+"""Getting replies from a model behind an OpenAI-compatible endpoint, each paid for once."""
+
+import os
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import TYPE_CHECKING, Any
+
+from frr.base import digest
+from frr.errors import EngineError, InputError
+from frr.inputs.traces.chat import FailedReplyError, Reply, read_completion
+from frr.jobs.progress import Progress
+from frr.models.registry import Connection, Endpoint
+from frr.models.settings import Decoding
+from frr.storage.journal import Journal
+
+if TYPE_CHECKING:
+    import openai
+
+_LIMIT, _OLDER_LIMIT = "max_completion_tokens", "max_tokens"
+
+
+def chat_request(model: Endpoint, decoding: Decoding, prompt: str, seed: int) -> dict[str, Any]:
+    """The body of the request for one prompt."""
+    turns = (("system", model.system_prompt), ("user", prompt))
+    request = {
+        "model": model.source,
+        "messages": [{"role": role, "content": text} for role, text in turns if text is not None],
+        _LIMIT: decoding.max_tokens,
+        "temperature": decoding.temperature,
+        "top_p": decoding.top_p,
+        "top_k": decoding.top_k or None,
+        "min_p": decoding.min_p or None,
+        "seed": seed,
+    } | model.options
+    return {field: value for field, value in request.items() if value is not None}
+
+
+def get_replies(
+    url: str, connection: Connection, requests: Sequence[dict[str, Any]], journal: Journal
+) -> list[Reply]:
+    """A reply to each request. Only those that the journal lacks are sent."""
+    keys = [digest(url, request) for request in requests]
+    by_key = dict(zip(keys, requests, strict=True))
+    _reuse_finished(url, by_key, journal)
+    if missing := by_key.keys() - journal.find(keys):
+        _send(url, connection, {key: by_key[key] for key in by_key if key in missing}, journal)
+    replies = journal.find(keys)
+    return [replies[key] for key in keys]
+
+
+def _key_under_any_limit(url: str, request: dict[str, Any]) -> str:
+    return digest(url, request | {_LIMIT: None})
+
+
+def _reuse_finished(url: str, requests: dict[str, dict[str, Any]], journal: Journal) -> None:
+    """A reply that ended by itself under a lower limit stands. One that was cut is asked again."""
+    missing = requests.keys() - journal.find(requests)
+    keys = {_key_under_any_limit(url, requests[key]): key for key in missing}
+    journal.add_all(
+        [
+            (keys[found], earlier["reply"])
+            for found, earlier in journal.find(keys).items()
+            if earlier["limit"] <= requests[keys[found]].get(_LIMIT, 0)
+        ]
+    )
+
+
+def _send(
+    url: str, connection: Connection, requests: dict[str, dict[str, Any]], journal: Journal
+) -> None:
+    """Puts each reply in the journal.
+
+    After a failure nothing more is sent, and replies that are already paid for are kept.
+    """
+    import openai
+
+    secret = _key(connection.key_variable)
+    client = openai.OpenAI(
+        base_url=url,
+        api_key=secret or "none",
+        max_retries=connection.retries,
+        timeout=60 * connection.timeout_minutes,
+    )
+    progress = Progress("ask", len(requests))
+    failures: list[Exception] = []
+    chat = _Chat(client, connection.retries)
+
+    def attempt(key: str) -> bool:
+        try:
+            reply = None if failures else chat.complete(requests[key])
+        except (openai.OpenAIError, ValueError) as error:
+            failures.append(error)
+            return False
+        if reply:
+            journal.add(key, reply)
+            if not reply["truncated"] and (limit := requests[key].get(_LIMIT)):
+                finished = {"limit": limit, "reply": reply}
+                journal.add(_key_under_any_limit(url, requests[key]), finished)
+        return bool(reply)
+
+    with client, ThreadPoolExecutor(connection.concurrency) as pool:
+        try:
+            for future in as_completed([pool.submit(attempt, key) for key in requests]):
+                if future.result():
+                    progress.advance()
+        finally:
+            pool.shutdown(cancel_futures=True)
+    if failures:
+        # Servers quote the key that they refuse.
+        cause = str(failures[0]).replace(secret, "[key]") if secret else failures[0]
+        refused = getattr(failures[0], "status_code", None) in (400, 401, 403, 404, 422)
+        raise (InputError if refused else EngineError)(f"a request to {url} failed: {cause}")
+
+
+def _key(variable: str | None) -> str:
+    key = os.environ.get(variable, "").strip() if variable else ""
+    if variable and not (key and key.isascii() and key.isprintable()):
+        raise InputError(f"set the environment variable {variable} to the endpoint's key")
+    return key
+
+
+class _Chat:
+    """Some servers ignore one name for the limit on tokens, and some refuse one. Both are sent."""
+
+    def __init__(self, client: "openai.OpenAI", retries: int) -> None:
+        self._client, self._retries = client, retries
+        self._limit_names: tuple[str, ...] = (_LIMIT, _OLDER_LIMIT)
+
+    def complete(self, request: dict[str, Any]) -> Reply:
+        """The client retries an error status. A failure inside a reply is retried here."""
+        for attempt in range(self._retries):
+            try:
+                return read_completion(self._post(request))
+            except FailedReplyError:
+                time.sleep(min(0.5 * 2**attempt, 8))
+        return read_completion(self._post(request))
+
+    def _post(self, request: dict[str, Any]) -> Any:
+        import openai
+
+        body, names = dict(request), self._limit_names
+        # A model's `options` may already name the limit as its server wants.
+        chosen = _LIMIT not in body or _OLDER_LIMIT in body
+        if not chosen:
+            body |= dict.fromkeys(names, body.pop(_LIMIT))
+        try:
+            return self._client.post("/chat/completions", body=body, cast_to=object)
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            named = sorted((str(error).find(name), name) for name in names if name in str(error))
+            if chosen or len(names) == 1 or not named:
+                raise
+            # As in "max_tokens is not supported. Use max_completion_tokens instead."
+            self._limit_names = tuple(name for name in names if name != named[0][1])
+            return self._post(request)

@@ -1,0 +1,249 @@
+"""A job's model: loaded only when needed, and never asked the same thing twice."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+
+from frr import __version__
+from frr.base import digest
+from frr.engines.interface import Checkpoint, Edit, Engine, Generate, Generation, Score, Stop
+from frr.errors import InputError
+from frr.jobs.progress import Progress, TokenProgress
+from frr.models.codec import Codec
+from frr.models.fetching import read_model
+from frr.models.registry import Sampler
+from frr.models.settings import GenerationJob, Hardware, ModelJob
+from frr.running import resident
+from frr.running.drafts import Draft, Drafts
+from frr.running.engine_choice import choose_engine, fallback_warning
+from frr.running.resident import Loaded
+from frr.running.speeds import Metered, Speeds
+from frr.scoring.judge import Task
+from frr.storage.files import Provenance
+from frr.storage.journal import Journal
+from frr.traces.archive import ArchivedTrace
+
+log = logging.getLogger("frr")
+_SPARE_TOKENS = 128
+
+
+class Runner:
+    """Answers a job's requests from its journal, and loads the model for the rest."""
+
+    def __init__(
+        self, provenance: Provenance, settings: ModelJob, hardware: Hardware, model: Path
+    ) -> None:
+        self._settings, self._hardware = settings, hardware
+        self.model = read_model(model)
+        choice = choose_engine(settings, hardware)
+        self._name, self._on_gpu, self._dtype = choice.engine, choice.device != "cpu", choice.dtype
+        self.identity = {
+            "revision": self.model.revision,
+            **choice._asdict(),
+            "options": settings.engine.vllm if self._name == "vllm" else {},
+            "stage_version": provenance["stage_version"],
+        }
+        """All about the model that decides a result. It enters every journal key."""
+        if self.model.unbatched and self._name == "transformers":
+            self.identity["unbatched"] = True  # So that what frr 0.1.0 batched is not found.
+        self.provenance = {
+            **provenance,
+            "model": {"source": self.model.source, **self.identity},
+            "packages": {name: version(name) for name in ("torch", self._name) if find_spec(name)},
+        }
+        self._engine: Engine | None = None
+
+    @cached_property
+    def codec(self) -> Codec:
+        return Codec(self.model.folder(), self.model.stop_tokens)
+
+    def engine(self, longest: int, hooks: bool) -> Engine:
+        """The model's engine, loaded at the first call. No request has over `longest` tokens."""
+        if longest >= self.model.context:
+            raise InputError(
+                f"a request of {longest} tokens does not fit the model's context of "
+                f"{self.model.context}: lower decoding.max_tokens or the experiment's window"
+            )
+        if self._engine is None:
+            # A pack's next job may be a little longer. With LongRoPE, the limit changes results.
+            spare = _SPARE_TOKENS if resident.is_kept() and not self.model.unbatched else 0
+            load = partial(self._load, min(longest + spare, self.model.context - 1), hooks)
+            key = digest(self.identity, self._hardware.model_dump_json(), hooks)
+            loaded = resident.load_once(key, longest, load)
+            self._engine = loaded.engine
+            self.provenance |= loaded.facts
+        return self._engine
+
+    def _load(self, longest: int, hooks: bool) -> Loaded:
+        from frr.engines.gpus import claim_gpus
+
+        if not find_spec(self._name):
+            raise InputError(
+                f"{self._name} is not installed here, and `engine.name` or the model's earlier "
+                "results ask for it. Install `frr[vllm]`, or set `engine.name: transformers`."
+            )
+        if warning := fallback_warning(self._settings, self._hardware, longest):
+            log.warning("%s", warning)
+        if self._on_gpu:
+            claim_gpus(self._hardware.gpus)
+        log.info("loading %s: %s", self.model.source, self.identity)
+        started = time.monotonic()
+        if self._name == "vllm":
+            loaded = self._load_vllm(longest, hooks)
+        else:
+            loaded = Loaded(self._load_transformers(longest), self.model.context, {})
+        if (records := self._hardware.records) and not self._hardware.vllm:
+            speeds = Speeds(records, self.model.source, self._settings.engine, self._hardware.gpus)
+            speeds.add("load", 1, time.monotonic() - started)
+            return loaded._replace(engine=Metered(loaded.engine, speeds, hooks))
+        return loaded
+
+    def _load_vllm(self, longest: int, hooks: bool) -> Loaded:
+        from frr.running.vllm_modes import checked_vllm
+
+        options = {
+            "dtype": self._dtype,
+            "max_model_len": longest + 1,
+            "tensor_parallel_size": self._hardware.gpus if self._on_gpu else 1,
+            "gpu_memory_utilization": self._hardware.gpu_memory_utilization,
+            "load_format": "safetensors",
+            "trust_remote_code": self.model.remote_code,
+            **self._settings.engine.vllm,
+            **self._hardware.vllm,
+        }
+        wanted = hooks and self._hardware.decode_graphs
+        graphs = wanted and self.graphs_are_checked()
+        if wanted and not graphs:
+            log.info("decode graphs stay off until `frr doctor --engine` passes on such a machine")
+        engine, mode = checked_vllm(
+            self.model,
+            ("decode graphs" if graphs else "eager") if hooks else "compiled",
+            options,
+            self.codec.encode,
+            self.certificate() if self._hardware.records and not self._hardware.vllm else None,
+        )
+        return Loaded(engine, longest, {"vllm_mode": mode}, engine.close)
+
+    def graphs_are_checked(self) -> bool:
+        return self._hardware.records is not None and self.certificate().exists()
+
+    def certificate(self) -> Path:
+        """The file that a passed check of this model leaves, for such GPUs and these packages."""
+        assert self._hardware.records is not None
+        model = {key: value for key, value in self.identity.items() if key != "stage_version"}
+        machine = (self._device_name(), max(self._hardware.gpus, 1), self.provenance["packages"])
+        return self._hardware.records / "checked" / f"{digest(model, machine, __version__)}.txt"
+
+    def _device_name(self) -> str:
+        if self._name == "vllm":
+            from frr.engines.vllm.engine import device_name
+
+            return device_name()
+        import torch
+
+        return torch.cuda.get_device_name() if self._on_gpu else "cpu"
+
+    def _load_transformers(self, longest: int) -> Engine:
+        from transformers import AutoModelForCausalLM
+
+        from frr.engines.cpu import pack_linear_layers
+        from frr.running.self_check import checked_engine
+
+        model = AutoModelForCausalLM.from_pretrained(
+            self.model.folder(),
+            dtype=self._dtype,
+            device_map="auto" if self._on_gpu else None,
+            use_safetensors=True,
+            trust_remote_code=self.model.remote_code,
+        )
+        if self._on_gpu and any(weight.device.type != "cuda" for weight in model.parameters()):
+            raise InputError("the model does not fit its GPUs: raise `gpus` in its registry entry")
+        if not self._on_gpu:
+            pack_linear_layers(model)
+        certificate = self.certificate() if self._hardware.records else None
+        return checked_engine(model, self._hardware, self.codec.encode, longest, certificate)
+
+    def drafts(
+        self,
+        requests: Sequence[Generate],
+        journal: Journal,
+        repeat: int = 0,
+        archived: Sequence[ArchivedTrace | None] = (),
+    ) -> Drafts:
+        """What the journal holds of these requests. Another `repeat` starts them afresh."""
+        scope = (self._settings.prompt_format.stop, repeat)
+        return Drafts(journal, self.identity, scope, requests, archived)
+
+    def finish(self, every: Sequence[Drafts], engine: Callable[[], Engine]) -> None:
+        """Generates what the drafts lack, all in one stream of requests."""
+        todo = [(drafts, *item) for drafts in every for item in drafts.unfinished().items()]
+        requests = [request for _, _, request in todo]
+        room = [request.max_tokens - len(request.tokens) for request in requests]
+        seconds = self._hardware.checkpoint_seconds
+        progress = TokenProgress(room, sum(map(len, every)) - len(todo), seconds)
+
+        def save(written: Mapping[int, Sequence[int]], stopped: bool = False) -> None:
+            parts: dict[Drafts, dict[str, Sequence[int]]] = defaultdict(dict)
+            for index, tokens in written.items():
+                drafts, key, _ = todo[index]
+                parts[drafts][key] = tokens
+            progress.wrote(sum(drafts.extend(part, stopped) for drafts, part in parts.items()))
+
+        if requests:
+            strings = self._settings.prompt_format.stop
+            after = partial(self.codec.completes, strings) if strings else None
+            stop = Stop(frozenset(self.model.stop_tokens), after)
+            for index, result in engine().generate(requests, stop, Checkpoint(save, seconds)):
+                save({index: result.tokens}, stopped=not result.truncated)
+                progress.advance(room[index] - len(result.tokens))
+
+    def generate(
+        self,
+        requests: Sequence[Generate],
+        journal: Journal,
+        engine: Callable[[], Engine],
+        repeat: int = 0,
+    ) -> list[Generation]:
+        if not requests:
+            return []
+        self.finish([drafts := self.drafts(requests, journal, repeat)], engine)
+        return list(map(Draft.within, drafts.latest(), requests))
+
+    def score(
+        self, requests: Sequence[Score], journal: Journal, engine: Callable[[], Engine]
+    ) -> list[float]:
+        """The mean log-probability of each request's scored tokens."""
+        if not requests:
+            return []
+        keys = [digest(self.identity, None, request.key) for request in requests]
+        results = journal.find(keys)
+        todo = {key: r for key, r in zip(keys, requests, strict=True) if key not in results}
+        order, progress = list(todo), Progress("score", len(todo), found=len(results))
+        if todo:
+            for index, values in engine().score(list(todo.values())):
+                journal.add(order[index], float(values.mean(dtype=float)))
+                progress.advance()
+            results = journal.find(keys)  # A duplicate of this job may have been first.
+        return [results[key] for key in keys]
+
+
+def generation_request(
+    settings: GenerationJob,
+    task: Task,
+    puzzle: int,
+    sample: int,
+    tokens: Sequence[int],
+    edits: tuple[Edit, ...] = (),
+) -> Generate:
+    """The request that continues `tokens`. A trace's conditions share a seed, and so are paired."""
+    decoding = settings.decoding
+    seed = decoding.seed_of(settings.seed, task.family, task.naming.name, puzzle, sample)
+    sampler = {name: getattr(decoding, name) for name in Sampler.model_fields}
+    return Generate(
+        tokens=tokens, edits=edits, seed=seed, max_tokens=decoding.max_tokens, **sampler
+    )

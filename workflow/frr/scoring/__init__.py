@@ -1,0 +1,1 @@
+"""Judging a model's answers. There is a module for each way to judge one."""

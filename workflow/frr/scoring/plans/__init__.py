@@ -1,0 +1,1 @@
+"""Judging an answer that is a plan."""

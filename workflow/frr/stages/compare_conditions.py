@@ -1,0 +1,113 @@
+"""Testing one experiment's conditions against their controls."""
+
+from pathlib import Path
+from typing import Self, get_args
+
+import numpy as np
+import pandas as pd
+
+from frr.analysis import contrasts as tests
+from frr.analysis.reading import StatisticsSettings
+from frr.base import Record, narrow
+from frr.interventions.experiments import Design, Measure
+from frr.interventions.trials import TrialOutcome
+from frr.representations.reduction import read_representations
+from frr.running.engine_choice import engine_of
+from frr.storage.files import Provenance
+from frr.storage.records import read_header, read_records
+from frr.storage.tables import write_table
+from frr.study.stage import Stage
+from frr.study.study import Study
+
+_INTERCHANGE_COLUMNS = [
+    *("condition", "control", "layer", "scale", "value", "control_value", "delta", "low", "high"),
+    *("p", "p_holm", "namings", "puzzles", "not_reached", "edited"),
+]
+
+
+class ExperimentJob(Record):
+    model: str
+    family: str
+    experiment: str
+    design: Design
+    namings: tuple[str, ...]
+    """Those that were edited. Each has a file in `vectors`."""
+    statistics: StatisticsSettings
+    seed: int
+
+    @classmethod
+    def of(cls, study: Study, author: str, experiment: str) -> Self:
+        given = study.config.experiments[experiment]
+        return narrow(
+            cls,
+            study.config,
+            model=author,
+            family=study.config.family_of(given),
+            experiment=experiment,
+            design=given.design,
+            namings=study.namings_of(author, given),
+        )
+
+
+def test_experiment(
+    provenance: Provenance,
+    settings: ExperimentJob,
+    outcomes: list[Path],
+    vectors: list[Path],
+    out: list[Path],
+) -> None:
+    engine_of(outcomes)
+    trials = _read_trials(outcomes, settings.experiment)
+    trials = trials.merge(_vector_traces(settings, vectors), on="naming", how="left")
+    permutations = 20 * (settings.statistics.permutations + 1) - 1
+    tables = {
+        "trials": trials,
+        "contrasts": tests.contrasts(
+            trials, list(settings.design.outcomes), permutations, settings.seed
+        ),
+        "steering_tests": tests.appendix_n_tests(trials),
+        "steering_by_naming": tests.best_gains(trials),
+        "noise_floor": tests.noise_floor(trials),
+    }
+    exchanged = tables["contrasts"].query("outcome == 'interchange'")
+    tables["interchange"] = exchanged[_INTERCHANGE_COLUMNS].assign(chance=0.0)
+    labels = settings.model_dump(include={"model", "family", "experiment"})
+    labels["probe"] = settings.design.probe
+    for path in out:
+        table = tables[path.stem]
+        write_table(path, table.assign(**labels)[[*labels, *table.columns]], provenance)
+
+
+def _read_trials(paths: list[Path], experiment: str) -> pd.DataFrame:
+    rows = []
+    for path in paths:
+        about = read_header(path, "outcomes")["about"]
+        for trial in read_records(path, "outcomes", TrialOutcome):
+            if trial.experiment == experiment:
+                verdict = trial.verdict
+                rows.append(
+                    {
+                        "naming": about["naming"],
+                        **{k: v for k, v in trial if k not in ("experiment", "verdict")},
+                        "verdict": verdict.outcome if verdict else None,
+                        "accuracy": verdict.outcome == "correct" if verdict else np.nan,
+                    }
+                )
+    return pd.DataFrame(rows).astype(
+        dict.fromkeys(("layer", "seed", "continuation_tokens"), "Int64")
+        | dict.fromkeys(get_args(Measure), float)
+    )
+
+
+def _vector_traces(settings: ExperimentJob, vectors: list[Path]) -> pd.DataFrame:
+    """For each naming, the fewest traces that any one of its concept vectors was made from."""
+    design, rows = settings.design, []
+    for naming, path in zip(settings.namings, vectors, strict=True):
+        stored = read_representations(path, layers=[0])
+        count = stored.scarcest_concept(design.timestamp, design.kinds)[1]
+        bound = {"vector_traces_is_upper_bound": True} if stored.concept_traces is None else {}
+        rows.append({"naming": naming, "vector_traces": count, **bound})
+    return pd.DataFrame(rows)
+
+
+STAGE = Stage(test_experiment, version=3, tracked={"settings": ExperimentJob.of})

@@ -1,1 +1,0 @@
-"""Task families: puzzles, namings, prompts and verdicts."""
