@@ -23,6 +23,10 @@ include: "workflow/rules/calibration.smk"
 complete_rules(workflow.rules, study, find_stage, ENVIRONMENT)
 
 
+onstart:
+    set_aside_leftovers()
+
+
 onsuccess:
     overrides.confirm_fresh(
         workflow.dag,
@@ -34,6 +38,5 @@ onsuccess:
 rule all:
     default_target: True
     input:
-        rules.tables.input,
-        rules.figures.input,
+        paper.current_files(study),
         layout.report,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from frr.families import blocksworld, built_in, listed_namings
+from frr.scoring.judge import Judge
 from frr.stages.import_traces import ImportJob, import_traces
 from frr.storage.records import write_records
 
@@ -19,7 +20,7 @@ def growth_rows(folder: Path) -> Iterator[dict[str, object]]:
     problem = blocksworld.make_problem(start=["ab"], goal=["ba"])
     for repeats in (1000, 4000):
         line, began = "1. " + _LOOP * repeats, time.perf_counter()
-        task.judge(problem, line, None, truncated=False)
+        Judge(task).judge(problem, line, None, truncated=False)
         yield {"stage": "score", "bytes": len(line), "seconds": time.perf_counter() - began}
 
     write_records(prompts := folder / "prompts.jsonl", "prompts", {}, about=task)

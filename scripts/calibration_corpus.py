@@ -12,7 +12,8 @@ from frr.base import digest
 from frr.families import blocksworld, listed_namings, source_of
 from frr.families.planning.source import solve
 from frr.families.planning.wording import Puzzle, Wording
-from frr.prompts.templates import PLAN_END, PLAN_START, STATEMENT, compile_template, read_template
+from frr.prompts.records import PLAN_END, PLAN_START, STATEMENT
+from frr.prompts.templates import compile_template, read_template
 from frr.study.config.schema import Config
 
 THINK, THINKING_END, END, UNKNOWN = "<think>", "</think>", "<end>", "<unknown>"

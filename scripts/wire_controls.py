@@ -23,7 +23,7 @@ from frr import RESOURCES
 from frr.base import derive_seed
 from frr.families.lexicon import ACTIONS, COLOURS, HINTS, LexiconSet
 from frr.namings.files import make_naming
-from frr.prompts.templates import PLAN_END, PLAN_START
+from frr.prompts.records import PLAN_END, PLAN_START
 from frr.traces.records import THINKING_END
 
 NAMINGS = 40

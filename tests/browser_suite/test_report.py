@@ -10,7 +10,7 @@ import pytest
 
 from frr.reporting.excerpts import Excerpt
 from frr.reporting.page import Heading, Headings
-from frr.scoring.judge import Judgement
+from frr.scoring.scores import Judgement
 from frr.storage.records import read_records
 from frr.storage.tables import read_table
 from frr.traces.records import read_traces

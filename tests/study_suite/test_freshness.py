@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from frr.storage.damage import with_checksum
 from support.mishaps import flip_bit, flip_in_sums
 from support.project import NAMINGS, ROOT, Project, changed, model_jobs, rules_run
 
@@ -91,7 +92,7 @@ def test_a_dump_with_a_damaged_stamp_is_made_again_and_nothing_after_it(project)
 
 def test_a_result_of_a_later_frr_is_left_alone(project):
     path = project.folder / TRACES
-    path.write_bytes(later := path.read_bytes().replace(b'"version":1', b'"version":9', 1))
+    path.write_bytes(later := path.read_bytes().replace(b'"version":2', b'"version":9', 1))
     assert "Upgrade frr" in project.snakemake("--cores", "1", succeeds=False)
     assert path.read_bytes() == later
 
@@ -123,7 +124,7 @@ def test_results_of_a_replaced_input_are_made_again(project):
     fetched = project.results / "models/calibration.json"
     header = json.loads(fetched.read_text())
     del header["checksum"]
-    fetched.write_text(json.dumps(header | {"sha256": "0" * 64}) + "\n")
+    fetched.write_text(json.dumps(with_checksum(header | {"sha256": "0" * 64})) + "\n")
     output = project.snakemake("-n")
     assert "inputs that have since been replaced" in output and rules_run(output)["rollout"] == 2
 

@@ -39,8 +39,12 @@ def recorded_as(**fields):
 
     def case(project):
         path = record_of(project, "metadata")
-        path.write_text(json.dumps(json.loads(path.read_text()) | fields))
-        return is_left_alone(project)
+        record = json.loads(path.read_text())
+        for changes in ({"record_format_version": 1}, fields):
+            path.write_text(json.dumps(record | changes))
+            if not is_left_alone(project):
+                return False
+        return True
 
     return case
 
@@ -129,11 +133,12 @@ CASES = {
     "output_mintime": a_newer_input_reruns_nothing,
     "incomplete": what_an_orphan_finished_is_kept,
     "has_metadata": lost_records_give_no_warning,
-    "has_outdated_metadata": recorded_as(record_format_version=1),
-    "params_changed": recorded_as(params=["'an older command'"]),
-    "input_changed": recorded_as(input=["an/older/input"]),
-    "code_changed": recorded_as(code="an older command"),
-    "software_stack_changed": recorded_as(software_stack_hash="0" * 32),
+    "metadata": recorded_as(
+        params=["'an older command'"],
+        input=["an/older/input"],
+        code="an older command",
+        software_stack_hash="0" * 32,
+    ),
     "remove_existing_output": a_failed_duplicate_deletes_no_result_and_no_log,
     "cleanup": a_killed_job_is_noted_and_its_result_kept,
     "restart_times": bad_input_is_not_retried,

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from frr.api import open_study
+from frr.api import open_study, side_by_side
 from support.project import ROOT, model_jobs, rules_run, small_study
 
 PROBE, ANALYSIS = re.findall(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)
@@ -76,3 +76,18 @@ def test_an_archive_is_drawn_without_running_its_plugins(project, tmp_path):
     assert (tmp_path / "figures/pca.png").exists() and (
         project.folder / "kept/tables/norms.csv"
     ).exists()
+
+
+def test_a_plugins_table_is_compared_by_the_key_columns_that_it_declares(project):
+    with_keys = (
+        "from frr.plugin import Analysis\n"
+        "def rows(_):\n"
+        "    return {'halves': [{'half': 'left', 'size': 1}, {'half': 'right', 'size': 2}]}\n"
+        "HALVES = Analysis('halve', rows, tables={'halves': ''}, keys=('half',))\n"
+    )
+    (project.folder / "halves.py").write_text(with_keys)
+    change = "plugins=[amplify.py, norms.py, halves.py]"
+    project.snakemake("results/small/tables/halves.csv", "--cores", "1", "--config", change)
+    study = open_study(folder=project.folder, changes=[change], check=False)
+    both = side_by_side(study, study, "halves")
+    assert both["half"].tolist() == ["left", "right"] and not both["size_difference"].any()

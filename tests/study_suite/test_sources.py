@@ -55,7 +55,7 @@ def reading(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reading")
     source = planbench_file(folder / "published.json", 4)
     lines = [
-        {"prompt": t.prompt, "thinking": thinking_of(t), "answer": "?"}
+        {"prompt": t["prompt"], "thinking": t["thinking"], "answer": "?"}
         for t in read_results(source).traces
     ]
     (folder / "own.jsonl").write_text("\n".join(map(json.dumps, lines)))

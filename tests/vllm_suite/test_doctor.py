@@ -35,7 +35,7 @@ def test_a_passed_check_turns_decode_graphs_on_and_a_skipped_edit_would_fail_it(
     trial = EngineTrial.model_validate_json((folder / "graphs.probe.json").read_text())
     for gpus, checked in ((1, True), (2, False)):
         hardware = trial.hardware.model_copy(update={"gpus": gpus})
-        runner = Runner({"stage_version": 1}, trial.settings, hardware, trial.model)
+        runner = Runner({"journal_version": 1}, trial.settings, hardware, trial.model)
         assert runner.graphs_are_checked() == checked
 
 

@@ -1,13 +1,16 @@
 ANALYSIS_INPUTS = {
-    "representations": {"activations": in_analysed_namings(layout.representations), "scores": []},
-    "dumps": {"activations": in_analysed_namings(layout.dump), "scores": []},
+    "representations": {
+        "activations": in_analysed_namings(layout.representations),
+        "selected_by": [],
+    },
+    "dumps": {"activations": in_analysed_namings(layout.dump), "selected_by": []},
     "rereadings": {
         "activations": in_analysed_namings(layout.rereading, study.reread_puzzles),
-        "scores": in_analysed_namings(layout.scores, study.reread_puzzles),
+        "selected_by": in_analysed_namings(layout.scores, study.reread_puzzles),
     },
     "mention_states": {
         "activations": in_analysed_namings(layout.mention_states, study.mention_puzzles),
-        "scores": [],
+        "selected_by": [],
     },
 }
 

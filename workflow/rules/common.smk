@@ -12,7 +12,7 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 
 from frr.base import NAME_PATTERN
-from frr.driver import console, overrides
+from frr.driver import console, overrides, slurm
 from frr.driver.rules import complete_rules
 from frr.errors import InputError
 from frr.paper import numbering
@@ -25,6 +25,7 @@ from frr.study.config.imports import is_url
 from frr.study.config.loading import load_config
 from frr.study.engines import engine_warnings
 from frr.study.layout import fill, paths
+from frr.study.leftovers import set_aside_tables_and_figures
 from frr.study.preflight import check_study, family_warnings
 from frr.study.study import Study
 from frr.study.tables import tables_with
@@ -60,7 +61,18 @@ def load_study():
     return study
 
 
+def set_aside_leftovers():
+    """Moves the tables and figures that the study no longer gives, so that none looks current."""
+    asked_for = {str(path) for job in workflow.dag.jobs for path in job.output}
+    if moved := set_aside_tables_and_figures(study, asked_for.union(paper.current_files(study))):
+        logger.warning(
+            f"Moved {len(moved)} files that the study no longer gives, such as {moved[0].name}, "
+            f"to {layout.superseded}."
+        )
+
+
 overrides.install()
+slurm.register()
 with without_traceback():
     study = load_study()
     HEADINGS = paper.headings(study)
@@ -176,6 +188,11 @@ def extraction_shards(wildcards):
 def extraction_scores(wildcards):
     by_score = study.config.cell(wildcards.author, wildcards.family).vectors == "correct"
     return paths(layout.scores, shard=extraction_shards(wildcards) if by_score else [])
+
+
+def judge_files(wildcards):
+    """The files of the user's function that judges a family, if it has one."""
+    return list(study.config.families[wildcards.family].scoring_settings().judge_files())
 
 
 def plugin_probes(w):

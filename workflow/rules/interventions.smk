@@ -19,6 +19,7 @@ rule intervene:
 
 rule score_trials:
     input:
+        files=judge_files,
         prompts=layout.prompts,
         traces=layout.traces,
         trials=layout.trials,

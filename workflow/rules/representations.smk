@@ -4,7 +4,7 @@ rule survey_windows:
         model=layout.model,
         prompts=in_analysed_namings(layout.prompts),
         traces=in_analysed_namings(layout.traces),
-        scores=if_selecting_by_score(in_analysed_namings(layout.scores)),
+        selected_by=if_selecting_by_score(in_analysed_namings(layout.scores)),
     output:
         fill(layout.analysis, table="windows"),
     priority: BEFORE_DUMPS
@@ -19,7 +19,7 @@ rule dump:
         model=layout.model,
         prompts=layout.prompts,
         traces=layout.traces,
-        scores=if_selecting_by_score(layout.scores),
+        selected_by=if_selecting_by_score(layout.scores),
     output:
         layout.dump,
     threads: model_cpus("dump")
@@ -35,7 +35,7 @@ rule reread:
         model=layout.model,
         prompts=layout.prompts,
         traces=layout.traces,
-        scores=if_selecting_by_score(layout.scores),
+        selected_by=if_selecting_by_score(layout.scores),
     output:
         layout.rereading,
     threads: model_cpus("reread")
@@ -51,7 +51,7 @@ rule capture_mentions:
         model=layout.model,
         prompts=layout.prompts,
         traces=layout.traces,
-        scores=if_selecting_by_score(layout.scores),
+        selected_by=if_selecting_by_score(layout.scores),
     output:
         layout.mention_states,
     threads: model_cpus("capture_mentions")
@@ -76,7 +76,7 @@ rule vectors:
     """Reads no shard that holds only held-out puzzles."""
     input:
         dumps=lambda w: paths(layout.dump, model=w.author, shard=extraction_shards(w)),
-        scores=extraction_scores,
+        selected_by=extraction_scores,
     output:
         layout.vectors,
     resources:

@@ -44,6 +44,7 @@ rule ask:
 
 rule score:
     input:
+        files=judge_files,
         prompts=layout.prompts,
         traces=layout.traces,
     output:

@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Reads = Literal["representations", "dumps", "rereadings", "mention_states"]
+STANDARD_KEYS = (
+    *("model", "traces_of", "family", "experiment", "rewritten", "unit"),
+    *("naming", "kind", "layer", "timestamp", "concept", "puzzle", "sample"),
+)
 Tables = Mapping[str, "Iterable[dict[str, Any]] | pd.DataFrame"]
 
 
@@ -36,6 +40,9 @@ class Analysis:
     """A subclass can ask for `reference_timestamp` and `pca_layers` as well."""
     memory_mb: int = 8000
     minutes: int = 60
+    keys: tuple[str, ...] = ()
+    """The columns of its tables that say what a row is about, such as ("measure",). `frr compare`
+    matches rows by these, and by the columns of `STANDARD_KEYS` that a table has."""
 
     def __post_init__(self) -> None:
         if self.reads not in get_args(Reads) or not self.tables:

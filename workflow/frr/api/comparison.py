@@ -6,14 +6,6 @@ from frr.api.results import Results
 from frr.errors import InputError
 
 _NAMES = ("model", "traces_of", "family", "experiment")
-# The columns that say what a row is about. All others hold what was found.
-_KEYS = {
-    *_NAMES,
-    *("rewritten", "unit", "naming", "kind", "layer", "timestamp", "concept", "criterion"),
-    *("probe", "condition", "control", "scale", "seed", "outcome", "puzzle", "sample"),
-    *("measure", "test", "view", "comparison", "reference_naming", "reference_timestamp"),
-    *("label", "start", "end", "rank", "word", "other_naming", "words"),
-}
 
 
 def side_by_side(
@@ -32,7 +24,7 @@ def side_by_side(
     if unknown := [name for name in ignore if name not in shared]:
         raise InputError(f"{table} has no column {unknown[0]}")
     sole = [n for n in _NAMES if n in shared and all(one[n].nunique() <= 1 for one in tables)]
-    known = _KEYS | ({"mention"} if table == "mention_roles" else set())
+    known = first.key_columns(table)
     keys = [name for name in shared if name in known and name not in (*sole, *ignore)]
     if not keys or any(one.duplicated(keys).any() for one in tables):
         raise InputError(

@@ -11,7 +11,8 @@ from safetensors.numpy import save
 
 from frr import __version__
 from frr.errors import InputError
-from frr.storage.files import atomic, stamp
+from frr.storage.files import atomic
+from frr.storage.formats import stamp
 
 Writer = Callable[[xr.DataArray, dict[str, str], Path], None]
 

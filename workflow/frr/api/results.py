@@ -8,17 +8,20 @@ from typing import Literal, TypeVar
 import pandas as pd
 import xarray as xr
 
+from frr.analysis.record import STANDARD_KEYS
 from frr.api.arrays import read_array, read_mentions
 from frr.driver.folder import DEFAULT_CONFIG, StudyFolder
 from frr.errors import InputError
 from frr.models.fetching import read_model
 from frr.paper.numbering import TABLES, file_name
 from frr.paper.targets import COMPARISON
-from frr.scoring.judge import Judgement, ScoredTrace, Task
+from frr.prompts.records import Task
+from frr.scoring.scores import Judgement, ScoredTrace
 from frr.storage.records import read_about, read_records
 from frr.storage.tables import read_table
 from frr.study.layout import by_naming, fill
 from frr.study.layout import paths as filled
+from frr.study.tables import known_tables
 from frr.study.targets import study_tables
 from frr.traces.loops import ends_in_loop
 from frr.traces.mentions import find_mentions
@@ -73,6 +76,14 @@ class Results:
         stem = files.get(name) or choose("table", name, self.tables)
         [path] = self._files([fill(self._study.layout.table, table=stem)])
         return read_table(path)
+
+    def key_columns(self, table: str) -> tuple[str, ...]:
+        """Return the columns that can say what a row of this table is about."""
+        name = next((TABLES[n] for n in TABLES if table in (n, file_name(n))), table)
+        if name == COMPARISON:
+            return (*STANDARD_KEYS, "source", "quantity", "condition")
+        declared = known_tables(self._study).get(name)
+        return (*STANDARD_KEYS, *(declared.keys if declared else ()))
 
     def traces(
         self,
@@ -228,7 +239,8 @@ class Results:
         if faulty:
             targets = map(str, dict.fromkeys(faulty))
             command = shlex.join(["snakemake", *targets, "--cores", "2", *self._folder.options])
-            raise InputError(f"{faulty[0]} {fault}. This makes it:\n{command}")
+            as_stored = "" if fault.startswith("has") else "\n`check=False` reads it as it is."
+            raise InputError(f"{faulty[0]} {fault}. This makes it:\n{command}{as_stored}")
         return [self._folder.path / path for path in wanted]
 
 

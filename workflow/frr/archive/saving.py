@@ -6,18 +6,15 @@ from pathlib import Path
 
 from frr import __version__
 from frr.archive import contents
-from frr.running.drafts import Draft
-from frr.running.engine_choice import EngineChoice
 from frr.running.runner import Runner
 from frr.stages import rollout
 from frr.stages.prompts import PromptsJob, word_puzzles
 from frr.storage.files import atomic
-from frr.storage.records import read_header, read_records
-from frr.study.layout import fill
+from frr.study.layout import Layout, existing_files, fill, paths
+from frr.study.leftovers import set_aside
 from frr.study.provenance import how_run
 from frr.study.study import Study
 from frr.traces.archive import ArchivedTrace, read_archived, write_archived
-from frr.traces.records import Trace
 
 
 def save_traces(study: Study, outdated: Collection[Path]) -> Iterator[str]:
@@ -36,7 +33,7 @@ def save_traces(study: Study, outdated: Collection[Path]) -> Iterator[str]:
             path = Path(fill(str(study.archived_traces(author, family)), naming=naming))
             archived, finished, tokens = read_archived(path), 0, 0
             for shard in study.shards(family):
-                for trace, complete in _shard(study, author, family, naming, shard, outdated):
+                for trace, complete in _shard(study, author, family, naming, shard):
                     archived[trace.key] = _further(archived.get(trace.key, trace), trace)
                     finished, tokens = finished + complete, tokens + len(trace.response)
             if archived:
@@ -51,7 +48,7 @@ def _further(old: ArchivedTrace, new: ArchivedTrace) -> ArchivedTrace:
 
 
 def _shard(
-    study: Study, author: str, family: str, naming: str, shard: str, outdated: Collection[Path]
+    study: Study, author: str, family: str, naming: str, shard: str
 ) -> Iterator[tuple[ArchivedTrace, bool]]:
     """Each trace that is begun, and whether it is finished."""
 
@@ -60,15 +57,13 @@ def _shard(
         return Path(fill(pattern, model=author, stage="rollout", **where))
 
     layout, settings = study.layout, rollout.RolloutJob.of(study, author, shard)
-    version = {"stage_version": rollout.STAGE.version}
+    version = {"journal_version": rollout.STAGE.journal_version}
     runner = Runner(version, settings, study.hardware(author), path(layout.model))
     kind, archive = study.config.families[family].kind, study.archived_traces(author, family)
     prompts = word_puzzles(PromptsJob.of(study, family, naming), kind, path(layout.puzzles))
-    begun = rollout.NamingRollout(runner, settings, *prompts, path(layout.journal), archive)
-    # A journal is found by its engine, which need not be this machine's.
-    whole = (stored := path(layout.traces)).exists() and stored not in outdated
-    drafts = _as_drafts(stored) if whole else begun.drafts.latest()
-    every = zip(begun.requests.items(), begun.archive_keys, drafts, strict=True)
+    journal, stored = path(layout.journal), path(layout.traces)
+    begun = rollout.NamingRollout(runner, settings, *prompts, journal, stored, archive)
+    every = zip(begun.requests.items(), begun.archive_keys, begun.drafts.latest(), strict=True)
     for ((puzzle, sample), request), key, draft in every:
         if draft.tokens:
             trace = ArchivedTrace(
@@ -83,23 +78,28 @@ def _shard(
             yield trace, draft.completes(request)
 
 
-def _as_drafts(path: Path) -> list[Draft]:
-    made = read_header(path, "traces")["provenance"]
-    engines = frozenset(made.get("written_with") or [str(EngineChoice.of(made["model"]))])
-    return [
-        Draft(trace.tokens[trace.prompt_length :], not trace.truncated, engines)
-        for trace in read_records(path, "traces", Trace)
-    ]
-
-
 def save_tables(study: Study, archive: Path) -> None:
     """Copies all that a finished study's figures and report are made from."""
     models = how_run(study)
     index = contents.ArchivedStudy(frr=__version__, settings=study.as_given(), models=models)
     # Without its index, an archive that was half replaced cannot be drawn.
     (archive / contents.INDEX).unlink(missing_ok=True)
+    _set_aside_leftovers(study, archive)
     for path in contents.archived_files(study):
         with atomic(archive / path.relative_to(study.results)) as scratch:
             shutil.copyfile(path, scratch)
     with atomic(archive / contents.INDEX) as scratch:
         scratch.write_text(index.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def _set_aside_leftovers(study: Study, archive: Path) -> None:
+    """Move what the study no longer gives out of its archive, and into its `superseded/`."""
+    layout = Layout(archive)
+    current = {archive / path.relative_to(study.results) for path in contents.archived_files(study)}
+    for author, family in study.config.writings():
+        namings = study.config.cell(author, family).namings
+        traces = paths(layout.archived_traces, author=author, family=family, naming=namings)
+        current.update(map(Path, traces))
+    kinds = (layout.table, layout.analysis, layout.statistics, layout.behaviour, layout.excerpts)
+    stored = {path for one in (*kinds, layout.archived_traces) for path in existing_files(one)}
+    set_aside(stored - current, archive, Path(study.layout.superseded, "archive"))

@@ -9,6 +9,7 @@ from frr import __version__
 from frr.cli import (
     archive,
     cancel,
+    clean,
     compare,
     doctor,
     export,
@@ -28,6 +29,7 @@ _COMMANDS = {
     "submit": submit,
     "status": status,
     "cancel": cancel,
+    "clean": clean,
     "archive": archive,
     "redraw": redraw,
     "compare": compare,

@@ -8,7 +8,9 @@ import pandas as pd
 
 from frr.families import built_in, listed_namings
 from frr.inputs.traces.planbench import read_results
+from frr.scoring.judge import Judge
 from frr.storage.tables import as_csv
+from frr.traces.importing import planbench_traces
 
 _COLUMNS = ["id", "outcome", "plan"]
 _DETAILS = ["step", "detail", "published_correct"]
@@ -28,9 +30,13 @@ def run(options: Namespace) -> None:
     kind = results.language.kind
     task = built_in(kind).task(kind, listed_namings(kind)[results.language.naming])
     rows = []
-    for trace, published in zip(results.traces, results.published, strict=True):
+    for trace, published in zip(
+        planbench_traces(results, str(options.file), task), results.published, strict=True
+    ):
         assert trace.problem is not None
-        verdict = task.judge(trace.problem, trace.response, trace.thinking_tag, trace.truncated)
+        verdict = Judge(task).judge(
+            trace.problem, trace.response, trace.thinking_tag, trace.truncated
+        )
         rows.append({"id": trace.id, **dict(verdict), "published_correct": published})
     table = pd.DataFrame(rows, columns=_COLUMNS + _DETAILS).astype({"step": "Int64"})
     sys.stdout.write(as_csv(table if options.details else table[_COLUMNS]))

@@ -55,7 +55,7 @@ class _Unchecked(Runner):
 
 
 def answer(trial: EngineTrial) -> Answers:
-    runner = _Unchecked({"stage_version": 0}, trial.settings, trial.hardware, trial.model)
+    runner = _Unchecked({"journal_version": 0}, trial.settings, trial.hardware, trial.model)
     depth, engine = runner.model.layers, runner.engine(_LENGTH + _NEW_TOKENS, hooks=True)
     tokens = (runner.codec.encode(sample_text()) * _LENGTH)[:_LENGTH]
     arms = [(), *((edit,) for edit in _edits(depth, runner.model.width))]

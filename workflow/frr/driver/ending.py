@@ -48,8 +48,8 @@ def verdict_lines(criteria: Path, most: int | None = None) -> Iterator[str]:
 
 
 def _scope_lines(rows: pd.DataFrame) -> Iterator[str]:
-    """Yield each scope once, with the criteria that have it. An older table has none."""
-    for scope, own in rows.groupby("scope", sort=False) if "scope" in rows else ():
+    """Yield each scope once, with the criteria that have it."""
+    for scope, own in rows.groupby("scope", sort=False):
         said = f"Scope of {' and '.join(own['criterion'])}: {scope}"
         yield from textwrap.wrap(said, _WIDTH, initial_indent="  ", subsequent_indent="    ")
 

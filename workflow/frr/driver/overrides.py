@@ -18,24 +18,23 @@ from snakemake.exceptions import WorkflowError
 from snakemake.io import _IOFile
 from snakemake.jobs import Job
 from snakemake.logging import logger
-from snakemake.persistence import PersistenceBase
+from snakemake.persistence import RECORD_FORMAT_VERSION, PersistenceBase
 
-from frr.driver import packing, slurm
-from frr.driver.audit import Audit, Fault
+from frr.driver import packing
+from frr.driver.audit import Audit, StaleResult, describe
 from frr.driver.locks import lock_with_owner
-from frr.driver.rules import options_of
+from frr.driver.rules import is_stage_rule, options_of
 from frr.errors import InputError
 from frr.jobs.log import mark, read_status
 
 Replacement = Callable[..., Any]
 """Takes the original function, and then its arguments."""
-_LISTED_FAULTS = 5
 _is_file = cache(os.path.isfile)
 
 
 def install() -> None:
-    """Puts each override of Snakemake and of its SLURM plugin in place, once."""
-    while table := OVERRIDES or packing.OVERRIDES or slurm.OVERRIDES:
+    """Put each override of Snakemake in place, once."""
+    while table := OVERRIDES or packing.OVERRIDES:
         (owner, name), replacement = table.popitem()
         member = getattr(owner, name)
         ours = partial(replacement, getattr(member, "fget", member))
@@ -52,8 +51,8 @@ def built_graph(loaded: Any) -> Any:
 
 def confirm_fresh(dag: Any, advice: str) -> None:
     """Fails if any stored result of the graph is stale."""
-    if faults := _faults(dag):
-        raise WorkflowError(f"{_listed(faults)}\n{advice}")
+    if stale := _stale_results(dag):
+        raise WorkflowError(f"{describe(stale)}\n{advice}")
 
 
 def _as_method(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -79,11 +78,16 @@ async def _awaitable(value: Any) -> Any:
 async def _force_stale_results(original: Callable[..., Any], dag: Any) -> None:
     await original(dag)
     if dag.workflow.is_main_process and not dag.workflow.dag_settings.forceall:
-        if faults := _faults(dag):
-            logger.warning(f"These results will be made again:\n{_listed(faults)}")
-        for job, _, alone in faults:
-            if alone and all(Path(path).exists() for path in job.input):
+        stale = _stale_results(dag)
+        if stale:
+            logger.warning(f"These results will be made again:\n{describe(stale)}")
+        for result in stale:
+            job = result.job
+            if result.alone and all(Path(path).exists() for path in job.input):
                 vars(dag).setdefault("repairs", set()).add(job)
+                # A user's own rule has no fingerprint to show that it is stale.
+                users_jobs = (later for later in dag.depending[job] if not options_of(later))
+                dag.forcefiles.update(path for later in users_jobs for path in later.output)
             else:
                 dag.forcefiles.update(job.output)
 
@@ -115,18 +119,20 @@ def _keep_braces(original: Callable[..., Any], file: Any, wildcards: Any) -> Any
     return file if is_real else original(file, wildcards)
 
 
-def _faults(dag: Any) -> list[Fault]:
+def _stale_results(dag: Any) -> list[StaleResult]:
     try:
-        return sorted(Audit(dag.jobs).faults(), key=lambda fault: fault.rank)
+        return list(Audit(dag.jobs).stale_results())
     except InputError as error:
         raise WorkflowError(str(error)) from None
 
 
-def _listed(faults: list[Fault]) -> str:
-    more = [f"and {len(faults) - _LISTED_FAULTS} more"] if len(faults) > _LISTED_FAULTS else []
-    return "\n".join(
-        f"  {line}" for line in [*(one.reason for one in faults[:_LISTED_FAULTS]), *more]
-    )
+def _without_rerun_triggers(original: Callable[..., Any], persistence: Any, path: Any) -> Any:
+    """Blank the fields of Snakemake's record of a stage's result that would make it rerun."""
+    record = original(persistence, path)
+    if record is None or not is_stage_rule(persistence.dag.workflow, record.rule):
+        return record
+    blank = dict.fromkeys(("code", "input", "params", "software_stack_hash"))
+    return record.model_copy(update=blank | {"record_format_version": RECORD_FORMAT_VERSION})
 
 
 def _last_event(job: Any) -> str | None:
@@ -135,7 +141,11 @@ def _last_event(job: Any) -> str | None:
 
 async def _note_failure(job: Any) -> None:
     if _last_event(job) == "started":
-        mark(Path(job.log[0]), "killed", "it ended with no word, as when memory runs out")
+        mark(
+            Path(job.log[0]),
+            "killed",
+            "the job was killed without an error, probably out of memory",
+        )
 
 
 OVERRIDES: dict[tuple[Any, str], Replacement] = {
@@ -147,11 +157,7 @@ OVERRIDES: dict[tuple[Any, str], Replacement] = {
     (Job, "output_mintime"): _for_stages(lambda _: _awaitable(None)),
     (PersistenceBase, "incomplete"): _for_stages(lambda _: _awaitable([])),
     (PersistenceBase, "has_metadata"): _for_stages(lambda _: True),
-    (PersistenceBase, "has_outdated_metadata"): _for_stages(lambda _: False),
-    (PersistenceBase, "params_changed"): _for_stages(lambda _: False),
-    (PersistenceBase, "input_changed"): _for_stages(lambda _: ()),
-    (PersistenceBase, "code_changed"): _for_stages(lambda _: ()),
-    (PersistenceBase, "software_stack_changed"): _for_stages(lambda _: ()),
+    (PersistenceBase, "metadata"): _without_rerun_triggers,
     # A result is whole or absent, so it is never deleted. A dump that is made again copies from
     # the old one, a duplicate job must not delete a finished result, and attempts share a log.
     (Job, "remove_existing_output"): _for_stages(lambda _: _awaitable(None)),

@@ -27,7 +27,7 @@ from frr.study.budgets import MODEL_RULES, pack_limit
 from frr.study.layout import fill
 
 Original = Callable[..., Any]
-_EXECUTORS = ("snakemake.executors.local", "snakemake_executor_plugin_slurm")
+_EXECUTORS = ("snakemake.executors.local", "frr.driver.slurm")
 
 
 @dataclass
@@ -62,7 +62,7 @@ def _planned(scheduler: Any) -> list[PlannedPack]:
         return []
     arrays = getattr(executor, "array_jobs", ())
     # What an earlier driver left in the queue stays as it is, to be taken over.
-    left: dict[str, Path | None] = getattr(executor, "frr_orphan_packs", {})
+    left: dict[str, Path | None] = getattr(executor, "orphan_packs", {})
     inherited, jobs = defaultdict(list), []
     for job in workflow.dag.needrun_jobs():
         if job.name not in MODEL_RULES or not options_of(job) or job.group:

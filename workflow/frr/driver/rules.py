@@ -42,6 +42,11 @@ def options_of(job: Any) -> JobOptions | None:
     return options if isinstance(options, JobOptions) else None
 
 
+def is_stage_rule(workflow: Any, name: str) -> bool:
+    """Whether the workflow has a rule of this name, and it runs one of frr's stages."""
+    return workflow.is_rule(name) and bool(_SHELL.search(workflow.get_rule(name).shellcmd or ""))
+
+
 def output_key(job: Any) -> str:
     """The same for every attempt at these outputs, under any settings."""
     return digest(sorted(map(str, job.output)))[:16]
@@ -65,7 +70,7 @@ def results_of(workflow: Any) -> Path:
 def complete_rules(
     rules: Iterable[Any], study: Study, find_stage: Callable[[str], Stage], environment: str
 ) -> None:
-    """Adds the log, the benchmark file, the conda environment and `params.options`."""
+    """Give each stage's rule its log, benchmark file, conda environment and `params.options`."""
     for rule in rules:
         if command := _SHELL.search(rule.shellcmd or ""):
             params = dict(rule.params.items())

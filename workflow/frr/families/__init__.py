@@ -18,9 +18,9 @@ _MODULES = (
     "blocksworld",
     "logistics",
     "pddl",
-    "gsm8k",
+    "gsm8k.source",
     "lexicon",
-    "prompts",
+    "prompts.source",
 )
 
 FAMILY_KINDS: dict[str, type[PuzzleSource]] = {

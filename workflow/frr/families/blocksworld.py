@@ -101,7 +101,6 @@ class BlocksWorld(BuiltInDomain):
     """Towers of blocks, to be rebuilt one block at a time."""
 
     worked_examples = EXAMPLES
-    unstamped_content = "09f4d66ab538ed6d91f982113fc0dafc"
 
     kind: Literal["blocksworld"] = "blocksworld"
     puzzles: PuzzleCount = 300

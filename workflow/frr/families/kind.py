@@ -9,11 +9,10 @@ from jinja2 import Template
 from pydantic import Field
 
 from frr import limits
-from frr.base import Concept, Record, digest
+from frr.base import Concept, Record
 from frr.namings.naming import Naming
 from frr.prompts.order import FIXED_ORDER, ListOrder
-from frr.prompts.templates import Prompt
-from frr.scoring.judge import Task
+from frr.prompts.records import Prompt, Task
 
 PuzzleCount = Annotated[int, Field(gt=0, le=limits.PUZZLES)]
 
@@ -55,7 +54,7 @@ class PuzzleSource(Record):
     """A kind of family. Its fields are the settings that decide its puzzles."""
 
     kind: str
-    if TYPE_CHECKING:  # Each kind declares it, since its place in the JSON enters fingerprints.
+    if TYPE_CHECKING:  # Each kind declares it, since its default may depend on earlier fields.
         puzzles: int
 
     shared_type: ClassVar[type[Record]]
@@ -66,8 +65,6 @@ class PuzzleSource(Record):
     """A setting that marks a family as of this kind, where it gives no `kind`."""
     held_out_share: ClassVar[float | None] = None
     """Of the puzzles, where a study does not set `held_out`. Otherwise it is the paper's 100."""
-    unstamped_content: ClassVar[str | None] = None
-    """The hash of `built_in_content` that results with no such hash were made from."""
 
     @abstractmethod
     def shared(self) -> PuzzleSet:
@@ -100,8 +97,8 @@ class PuzzleSource(Record):
         """Why some puzzle has no right answer to take the likelihood of."""
         return None
 
-    def warnings(self, stored: Path) -> Iterator[str]:
-        """What may be a mistake, in the settings or in the puzzles if they are `stored`."""
+    def warnings(self) -> Iterator[str]:
+        """Yield a message for each thing in the settings that may be a mistake."""
         yield from ()
 
     def user_files(self) -> list[Path]:
@@ -109,14 +106,8 @@ class PuzzleSource(Record):
         return []
 
     def built_in_content(self) -> Any:
-        """What the puzzles take from `resources/`, as JSON values."""
+        """Return what the puzzles take from `resources/`, so that an edit there reruns them."""
         return None
-
-    def built_in_hash(self) -> str | None:
-        """Enters the puzzles' fingerprint, so that editing a built-in file reruns them."""
-        content = self.built_in_content()
-        found = None if content is None else digest(content)
-        return None if found == self.unstamped_content else found
 
     @classmethod
     def kind_name(cls) -> str:

@@ -15,8 +15,8 @@ from frr.families.kind import Drawn, PuzzleCount, PuzzleSource
 from frr.namings.naming import Naming
 from frr.planning.strips import Action, Domain, Problem
 from frr.prompts.order import FIXED_ORDER, ListOrder
-from frr.prompts.templates import PLAN_END, PLAN_START, Prompt, check_frame, fill
-from frr.scoring.judge import Task
+from frr.prompts.records import PLAN_END, PLAN_START, Prompt, Task
+from frr.prompts.templates import check_frame, fill
 
 ACTIONS = ("redden", "blacken", "whiten", "gild")
 COLOURS = ("red", "black", "white", "gold")

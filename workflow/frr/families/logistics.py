@@ -93,7 +93,6 @@ class Logistics(BuiltInDomain):
     """Packages, each of which must reach another place."""
 
     worked_examples = EXAMPLES
-    unstamped_content = "0698f690dca81d7492eebea99203a75a"
 
     kind: Literal["logistics"] = "logistics"
     puzzles: PuzzleCount = 300

@@ -1,8 +1,7 @@
 """A user's own planning domain and problems, from PDDL files."""
 
 import glob
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -16,7 +15,6 @@ from frr.families.planning.wording import PlanningSet, Puzzle
 from frr.planning.anonymous import Anonymous
 from frr.planning.pddl import read_constants, read_domain, read_plan_file, read_problem
 from frr.planning.strips import Domain, Problem, as_pddl, validate
-from frr.storage.records import read_about
 
 
 class Pddl(PlanningSource):
@@ -62,15 +60,6 @@ class Pddl(PlanningSource):
         if self.solve or all(path.stem in planned for path in _puzzle_files(dict(self))):
             return None
         return "with `solve: false`, not every puzzle has a plan"
-
-    def warnings(self, stored: Path) -> Iterator[str]:
-        with suppress(OSError, InputError):
-            if read_about(stored, "puzzles", PlanningSet).linked:
-                yield (
-                    'its stored prompts say a step with no `phrase` as "move a from b", which may '
-                    f'be backwards. For "move a b", delete {stored}. All its traces are then '
-                    "generated again."
-                )
 
     def shared(self) -> PlanningSet:
         domain, plans = read_domain(Path(self.domain)), self._plan_files()

@@ -11,11 +11,11 @@ from frr.errors import DamagedFileError
 from frr.forecast.roofline import Roofline
 from frr.models.fetching import read_model
 from frr.models.registry import ModelEntry
+from frr.prompts.records import Task
 from frr.representations.reduction import FOLDS
 from frr.representations.rereading import VIEWS
 from frr.representations.sampling import WHOLE_THINKING, View
 from frr.running.speeds import READING_SPEEDUP, Activity, Speeds, Work
-from frr.scoring.judge import Task
 from frr.storage.records import read_about, read_header
 from frr.study.budgets import MODEL_RULES, MeanLengths, Wildcards, traces_in, work_of
 from frr.study.layout import as_glob, fill

@@ -1,4 +1,4 @@
-"""Loading a user's own Python, and finding the files that a result of it depends on."""
+"""Loading a user's plug-in or judge, and finding the files that its results depend on."""
 
 import inspect
 import sys
@@ -15,42 +15,57 @@ from frr.errors import InputError
 from frr.inputs.files import read_text
 
 
-class Plugin(NamedTuple):
+class UserModule(NamedTuple):
+    """A plug-in or a judge, once it has been run."""
+
     module: ModuleType
     sources: tuple[Path, ...]
-    """They enter the fingerprint of whatever the plug-in makes."""
+    """Its Python files and data files. They enter the fingerprint of every result that it makes."""
 
 
-def load_plugin(location: str) -> Plugin:
-    """`location` is the path of a `.py` file, or the name of an installed module."""
+def load_user_module(location: str) -> UserModule:
+    """Run a user's `.py` file, or import an installed module, and list what it depends on."""
     try:
-        if not location.endswith(".py"):
-            return _installed(location)
-        return _from_file(Path(location).resolve(), read_text(Path(location)))
+        if location.endswith(".py"):
+            module, code = _from_file(Path(location).resolve(), read_text(Path(location)))
+        else:
+            module, code = _installed(location)
+        return UserModule(module, (*code, *_data_files(module)))
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if Path(frame.filename).name == Path(location).name]
         line = f", line {own[-1].lineno}" if own else ""
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"plugins: cannot load {location}{line}: {cause}") from error
+        raise InputError(f"cannot load {location}{line}: {cause}") from error
 
 
-def _installed(name: str) -> Plugin:
-    """Its sources are all the Python files of its package."""
+def _data_files(module: ModuleType) -> list[Path]:
+    """Return the files that a module lists in `DATA_FILES`, by their paths from its folder."""
+    listed = getattr(module, "DATA_FILES", ())
+    names = [listed] if isinstance(listed, str | Path) else listed
+    paths = [Path(str(module.__file__)).parent / name for name in names]
+    for path in paths:
+        if not path.is_file():
+            raise InputError(f"DATA_FILES lists {path}, and there is no such file")
+    return paths
+
+
+def _installed(name: str) -> tuple[ModuleType, tuple[Path, ...]]:
+    """Import a module, and list all the Python files of its package."""
     module, package = import_module(name), import_module(name.partition(".")[0])
     if folders := getattr(package, "__path__", None):
-        return Plugin(module, tuple(sorted(p for one in folders for p in Path(one).rglob("*.py"))))
-    return Plugin(module, _with_local_imports(Path(inspect.getfile(module))))
+        return module, tuple(sorted(path for one in folders for path in Path(one).rglob("*.py")))
+    return module, _with_local_imports(Path(inspect.getfile(module)))
 
 
 @cache
-def _from_file(path: Path, text: str) -> Plugin:
-    """Runs the text itself, since Python's cached bytecode can miss a quick edit."""
+def _from_file(path: Path, text: str) -> tuple[ModuleType, tuple[Path, ...]]:
+    """Run the file's text itself, since Python's cached bytecode can miss a quick edit."""
     module = ModuleType(f"frr_plugin_{digest(str(path))}")
     module.__file__, sys.modules[module.__name__] = str(path), module
     sys.path.append(str(path.parent))  # As for a script, the files beside it can be imported.
     exec(compile(text, path, "exec"), vars(module))
-    return Plugin(module, _with_local_imports(path))
+    return module, _with_local_imports(path)
 
 
 def _with_local_imports(path: Path) -> tuple[Path, ...]:

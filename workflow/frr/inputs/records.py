@@ -1,6 +1,6 @@
 """Records from a user's JSON Lines, JSON or CSV file, and their fields by name."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,3 +55,12 @@ def field(record: Any, name: str) -> Any:
         item = record[int(first)] if -len(record) <= int(first) < len(record) else None
         return field(item, rest) if rest else item
     return None
+
+
+def first_field(record: Mapping[str, Any], names: Sequence[str]) -> Any:
+    return next((found for name in names if (found := field(record, name)) is not None), None)
+
+
+def sole_score(scores: Mapping[str, Any]) -> Any:
+    """Several stay a mapping, for the user to choose from."""
+    return dict(scores) if len(scores) > 1 else next(iter(scores.values()), None)

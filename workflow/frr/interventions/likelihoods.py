@@ -7,8 +7,7 @@ from frr.engines.interface import Edit, Score
 from frr.interventions.trials import EXCHANGES, Trial
 from frr.namings.naming import Naming
 from frr.namings.rewriting import rewrite
-from frr.prompts.templates import Prompt
-from frr.scoring.judge import Task
+from frr.prompts.records import Prompt, Task
 from frr.scoring.wrong_answers import CORRUPTIONS, corrupted_answers
 
 SCORED_ANSWERS = {"log_likelihood": 1, "margin": 1 + CORRUPTIONS, "interchange": EXCHANGES**2}

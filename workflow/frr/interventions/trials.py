@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from frr.base import Name, Record, added
+from frr.base import Name, Record
 from frr.engines.interface import Edit, VectorTable
 from frr.interventions.experiments import Condition, Design
 from frr.interventions.probe import Probe
 from frr.interventions.vectors import VectorSource, rotations
 from frr.namings.naming import Naming
 from frr.representations.sampling import Origin, origin_of
-from frr.scoring.judge import Judgement
+from frr.scoring.scores import Judgement
 from frr.traces.mentions import Mention, find_mentions
 from frr.traces.records import Trace
 
@@ -114,14 +114,14 @@ class TrialSummary(Record):
     scale: float | None
     seed: int | None
     puzzle: int
-    sample: int = added(0)
+    sample: int = 0
     reached: bool
     edited_tokens: int
     log_likelihood: float | None
     """The mean over the scored tokens, in nats."""
     scored_tokens: int
-    margin: float | None = added(None)
-    interchange: float | None = added(None)
+    margin: float | None = None
+    interchange: float | None = None
     """Both in nats."""
 
 
@@ -140,5 +140,5 @@ class TrialResult(TrialSummary):
 
 class TrialOutcome(TrialSummary):
     verdict: Judgement | None
-    continuation_tokens: int | None = added(None)
+    continuation_tokens: int | None = None
     """How long the model went on after the prefix."""

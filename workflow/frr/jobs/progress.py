@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Sequence
-from datetime import timedelta
+
+from tqdm import tqdm
 
 log = logging.getLogger("frr")
 
@@ -14,63 +14,45 @@ def start_logging() -> None:
 
 
 class Progress:
-    """Logs how much is done and how long the rest should take."""
+    """Logs how many of a job's requests are done, and how long the rest should take.
 
-    def __init__(self, label: str, total: int, found: int = 0, every_seconds: float = 30) -> None:
-        self._label, self._total, self._every = label, total, every_seconds
-        self._done = 0
+    Args:
+        label: What the requests do, such as "capture".
+        total: How many requests there are to do.
+        found: How many more were found in the journal.
+        every_seconds: The time between lines. The first and the last request get one too.
+        tokens: For generation, the most tokens that the requests can write. The time left then
+            goes by tokens, since no sequence may finish for hours.
+    """
+
+    def __init__(
+        self, label: str, total: int, found: int = 0, every_seconds: float = 30, tokens: int = 0
+    ) -> None:
+        self._label, self._total, self._every, self._tokens = label, total, every_seconds, tokens
+        self._done = self._written = 0
         self._started = self._logged = time.monotonic()
         log.info("%s: %d to do, and %d found in the journal", label, total, found)
 
-    def advance(self) -> None:
-        self._done += 1
-        now = time.monotonic()
-        if self._done not in (1, self._total) and now - self._logged < self._every:
-            return
-        self._logged = now
-        spent = now - self._started
-        left = spent / self._done * (self._total - self._done)
-        log.info(
-            "%s: %d/%d done in %s, about %s left",
-            self._label,
-            self._done,
-            self._total,
-            timedelta(seconds=round(spent)),
-            timedelta(seconds=round(left)),
-        )
-
-
-class TokenProgress:
-    """Logs generation by tokens, since no sequence may finish for hours."""
-
-    def __init__(self, room: Sequence[int], found: int, every_seconds: float) -> None:
-        """`room` has the most tokens that each request can write."""
-        self._total, self._room, self._every = len(room), sum(room), every_seconds
-        self._done = self._written = 0
-        self._started = self._logged = time.monotonic()
-        log.info("generate: %d to do, and %d found in the journal", self._total, found)
-
     def wrote(self, tokens: int) -> None:
         self._written += tokens
-        self._room -= tokens
-        if time.monotonic() - self._logged >= self._every:
-            self._log()
+        self._log(always=False)
 
-    def advance(self, unused_room: int) -> None:
-        """A sequence has finished."""
+    def advance(self, unused_tokens: int = 0) -> None:
+        """Count a finished request, and the tokens that it could still have written."""
         self._done += 1
-        self._room -= unused_room
-        if self._done in (1, self._total):
-            self._log()
+        self._tokens -= unused_tokens
+        self._log(always=self._done in (1, self._total))
 
-    def _log(self) -> None:
-        self._logged = time.monotonic()
-        rate = max(self._written, 1) / (self._logged - self._started)
-        log.info(
-            "generate: %d/%d done, %d tokens written, %.1f a second, at most %s left",
-            self._done,
-            self._total,
-            self._written,
-            rate,
-            timedelta(seconds=round(self._room / rate)),
-        )
+    def _log(self, always: bool) -> None:
+        now = time.monotonic()
+        if always or now - self._logged >= self._every:
+            self._logged, line = now, f"{self._label}: {self._done}/{self._total} done"
+            done, total = (
+                (self._written, self._tokens) if self._tokens else (self._done, self._total)
+            )
+            if self._tokens:
+                line += f", {self._written} tokens written"
+            pace = "{elapsed} so far, about {remaining} left"
+            log.info(
+                "%s, %s", line, tqdm.format_meter(done, total, now - self._started, bar_format=pace)
+            )

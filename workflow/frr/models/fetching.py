@@ -2,16 +2,16 @@
 
 import json
 import logging
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import tenacity
 from tokenizers import Tokenizer
 
 from frr import limits
-from frr.base import added, digest
+from frr.base import digest
 from frr.engines.traits import attends_in_blocks, rotary_boundary
 from frr.errors import InputError
 from frr.inputs.files import read_text
@@ -40,8 +40,8 @@ class FetchedModel(Weights):
     stop_tokens: tuple[int, ...]
     tokenizer: str
     """Equal for two models whose token ids mean the same."""
-    unbatched: bool = added(False)
-    """Whether it is of a kind that frr 0.1.0 put in batches on transformers, and got wrong."""
+    unbatched: bool = False
+    """Whether it has chunked attention or LongRoPE, and so transformers cannot batch it."""
 
     def folder(self) -> Path:
         if not self.is_folder:
@@ -134,53 +134,44 @@ def fetch(settings: Weights) -> FetchedModel:
         tokenizer=digest(
             tokenizer["model"], [(t["id"], t["content"]) for t in tokenizer["added_tokens"]]
         ),
-        unbatched=_cannot_be_batched(config),
+        unbatched=cannot_be_batched(config),
     )
 
 
-def _cannot_be_batched(config: dict[str, Any]) -> bool:
+def cannot_be_batched(config: dict[str, Any]) -> bool:
     return attends_in_blocks(config) or rotary_boundary(config) is not None
 
 
-def why_superseded(path: Path) -> str | None:
-    """Why the results of a model that frr 0.1.0 fetched must be made again, if they must."""
-    model = read_model(path)
-    if model.unbatched or model.architecture not in ("gpt_neo", "llama4_text", "phi3", "phimoe"):
-        return None
-    if not _cannot_be_batched(text_config(model, model.folder())):
-        return None
-    return (
-        f"{model.source} has chunked attention or LongRoPE, which frr 0.1.0 got wrong on "
-        "transformers. What vLLM computed is taken from the journals."
-    )
-
-
-def _snapshot(
-    weights: Source, patterns: list[str], local_files_only: bool = False, attempt: int = 0
-) -> Path:
+def _snapshot(weights: Source, patterns: list[str], local_files_only: bool = False) -> Path:
     import huggingface_hub as hub
 
+    with_retries = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_hub_is_busy),
+        wait=tenacity.wait_chain(*map(tenacity.wait_fixed, PAUSES)),
+        stop=tenacity.stop_after_attempt(1 + len(PAUSES)),
+        before_sleep=lambda _: logging.getLogger("frr").warning("Hugging Face is busy: waiting"),
+        reraise=True,
+    )
     try:
-        return Path(
-            hub.snapshot_download(
-                weights.source,
-                revision=weights.revision,
-                allow_patterns=patterns,
-                ignore_patterns=_NOT_NEEDED,
-                local_files_only=local_files_only,
-            )
+        folder = with_retries(
+            hub.snapshot_download,
+            weights.source,
+            revision=weights.revision,
+            allow_patterns=patterns,
+            ignore_patterns=_NOT_NEEDED,
+            local_files_only=local_files_only,
         )
     except (OSError, hub.errors.HFValidationError) as error:
-        replies = (getattr(one, "response", None) for one in (error, error.__cause__))
-        busy = any(getattr(reply, "status_code", 0) in (429, 502, 503, 504) for reply in replies)
-        if busy and attempt < len(PAUSES):
-            logging.getLogger("frr").warning("Hugging Face is busy: waiting %d s", PAUSES[attempt])
-            time.sleep(PAUSES[attempt])
-            return _snapshot(weights, patterns, local_files_only, attempt + 1)
         raise InputError(
             f"cannot get {weights.source} at revision {weights.revision} from Hugging Face or its "
             f"cache. (The path of a local folder must start with `.` or `/`.) {error}"
         ) from error
+    return Path(str(folder))
+
+
+def _hub_is_busy(error: BaseException) -> bool:
+    replies = (getattr(one, "response", None) for one in (error, error.__cause__))
+    return any(getattr(reply, "status_code", 0) in (429, 502, 503, 504) for reply in replies)
 
 
 def read_json(path: Path) -> dict[str, Any]:

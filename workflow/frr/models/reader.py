@@ -10,8 +10,8 @@ from frr.errors import InputError
 from frr.models.codec import Codec, reencode
 from frr.models.fetching import FetchedModel
 from frr.models.registry import PromptFormat
-from frr.prompts.templates import Prompt
-from frr.scoring.judge import correct_traces
+from frr.prompts.records import Prompt
+from frr.scoring.scores import read_correctness
 from frr.traces.records import Authorship, TextTrace, Trace, read_traces
 
 
@@ -63,11 +63,11 @@ class Reader:
     ) -> Iterator[tuple[Trace | TextTrace, Trace]]:
         """Yield each of those traces as its author wrote it, and in this model's tokens."""
         authorship, stored = read_traces(traces)
-        correct = correct_traces(scores)
+        correctness = read_correctness(scores)
         for trace in stored:
-            if select == "all" or (trace.puzzle, trace.sample) in correct:
+            if select == "all" or correctness.get((trace.puzzle, trace.sample)):
                 yield trace, self.read(trace, authorship, prompts)
-            elif not isinstance(trace, Trace) and not trace.is_judged:
+            elif (trace.puzzle, trace.sample) not in correctness:
                 raise InputError(
                     f"the traces in {traces} have no `problem` or `correct`, so none is known to "
                     "be correct: set `representations.select: all`"

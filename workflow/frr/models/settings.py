@@ -55,12 +55,9 @@ class EngineSettings(Numerics, Tuning):
     """The GPU that the forecast is for. A cluster's profile chooses the one that jobs get."""
 
 
-class _TokenLimit(Record):
+class Decoding(Sampler):
     max_tokens: Annotated[int, Field(gt=0, le=limits.TOKENS)] = 24576
     """The limit on prompt and response together. Raising it continues the traces that it cut."""
-
-
-class Decoding(Sampler, _TokenLimit):
     recommended: bool = added(False)
     """Sample from each model as `sampling` in its registry entry says."""
     samples: Annotated[int, Field(gt=0, le=limits.SAMPLES)] = added(1)

@@ -1,11 +1,11 @@
 """Namings: the word for each action and predicate, and where those words occur in a text."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Annotated, Any, NamedTuple, Self
 
+import regex
 from pydantic import StringConstraints, model_validator
 
 from frr.base import KINDS, SWAPPED, Concept, Name, Record
@@ -22,12 +22,13 @@ _OBJECT = (
 )
 _BETWEEN = rf""" [*_`"']{{0,2}}{_OBJECT}[*_`"']{{0,2}}(?: back)? """
 # Not \b, since Markdown writes _attack_. A hyphen after "un" or "re" does not split a word.
-_START, _END = r"(?<![^\W_])(?<!\bun-)(?<!\bre-)", r"(?![^\W_])"
+_LETTER = r"[\p{L}\p{M}\p{N}]"  # Of any script, with its combining marks.
+_START, _END = rf"(?<!{_LETTER})(?<!\bun-)(?<!\bre-)", rf"(?!{_LETTER})"
 
 
 def plain_spelling(word: str) -> str:
     """Letter case makes no difference to a mention, nor does what joins its words."""
-    return " ".join(re.sub(r"[_-]", " ", plain_typography(word).lower()).split())
+    return " ".join(regex.sub(r"[_-]", " ", plain_typography(word).lower()).split())
 
 
 class Term(Record):
@@ -82,20 +83,24 @@ class Naming(Record):
         return [(spelling.split(), concept) for spelling, concept in pairs]
 
     @cached_property
-    def _whole(self) -> re.Pattern[str]:
-        choices = (r"[ \t\xa0_-]+".join(map(re.escape, words)) for words, _ in self._spellings)
+    def _whole(self) -> regex.Pattern[str]:
+        choices = (r"[ \t\xa0_-]+".join(map(regex.escape, words)) for words, _ in self._spellings)
         groups = "|".join(f"({choice})" for choice in choices) or "(?!)"
-        return re.compile(rf"{_START}(?:{groups}){_END}", re.IGNORECASE)
+        return regex.compile(rf"{_START}(?:{groups}){_END}", regex.IGNORECASE)
 
     @cached_property
-    def _parted(self) -> tuple[re.Pattern[str], dict[tuple[str, ...], str]]:
+    def _parted(self) -> tuple[regex.Pattern[str], dict[tuple[str, ...], str]]:
         phrasal = {
             tuple(words): concept
             for words, concept in self._spellings
             if len(words) == 2 and words[1] in _PARTICLES
         }
-        choices = "|".join(f"{re.escape(verb)}{_BETWEEN}{particle}" for verb, particle in phrasal)
-        return re.compile(rf"{_START}(?:{choices or '(?!)'})(?![\w-])", re.IGNORECASE), phrasal
+        choices = "|".join(
+            f"{regex.escape(verb)}{_BETWEEN}{particle}" for verb, particle in phrasal
+        )
+        return regex.compile(
+            rf"{_START}(?:{choices or '(?!)'})(?![\w-])", regex.IGNORECASE
+        ), phrasal
 
     def find(self, text: str) -> Iterator[tuple[str, int, int]]:
         """The concept, start and end of each mention, in order."""
@@ -127,7 +132,7 @@ class Naming(Record):
         """A step or fact in this naming's words. "From" and "with" join `linked` objects."""
         term = self.terms[concept.name]
         if term.phrase is not None:
-            return re.sub(r"\{(\d+)\}", lambda slot: arguments[int(slot[1])], term.phrase)
+            return str(regex.sub(r"\{(\d+)\}", lambda slot: arguments[int(slot[1])], term.phrase))
         if concept.kind == "predicate" and len(arguments) > 1:
             return f"{arguments[0]} {term.word} {' and '.join(arguments[1:])}"
         if not linked:
@@ -148,7 +153,7 @@ class Naming(Record):
             phrase = self.terms[concept.name].phrase
             if phrase is None:
                 continue
-            slots = sorted(map(int, re.findall(r"\{(\d+)\}", phrase)))
+            slots = sorted(map(int, regex.findall(r"\{(\d+)\}", phrase)))
             said = [name for name, _, _ in self.find(phrase)]
             if slots != list(range(concept.arity)) or said != [concept.name]:
                 raise InputError(

@@ -9,8 +9,8 @@ import pandas as pd
 
 from frr.analysis.contrasts import best_gains
 from frr.base import BASELINE, CLEAN, Kind
+from frr.prompts.records import Task
 from frr.reporting.accuracy import accuracy_of
-from frr.scoring.judge import Task
 from frr.storage.records import read_about
 from frr.storage.tables import read_tables, rows_where
 from frr.study import targets

@@ -1,5 +1,7 @@
 """A study's figures and tables, once the paper's numbered ones have joined them."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from frr.errors import InputError
@@ -8,6 +10,7 @@ from frr.paper.tables import PAPER_TABLES
 from frr.reporting.page import Heading, Headings
 from frr.study import targets
 from frr.study.config.scope import WHOLE, Scope
+from frr.study.layout import fill, paths
 from frr.study.study import Study
 from frr.study.tables import known_tables
 
@@ -52,6 +55,31 @@ def default_tables(study: Study) -> list[str]:
     """The file names of those that a run makes."""
     numbered = [file_name(number) for number in TABLES if number in study.config.paper]
     return [*targets.study_tables(study), COMPARISON, *numbered]
+
+
+def current_files(study: Study) -> list[str]:
+    """Return the path of each table and figure that a whole run keeps up to date.
+
+    Those are the default ones, and any other that was once asked for and that the study still gives.
+    """
+    layout, figures, tables = study.layout, default_figures(study), default_tables(study)
+    for name, one in figure_files(study).items():
+        if Path(fill(layout.figure, name=name, type="png")).exists():
+            with suppress(InputError):
+                if one.figure in targets.study_figures(study):
+                    targets.figure_tables(study, one.figure, one.scope)
+                    figures.append(name)
+    if Path(fill(layout.figure, name=file_name("figure_1"), type="png")).exists():
+        figures.append(file_name("figure_1"))
+    for number in TABLES:
+        if Path(fill(layout.table, table=file_name(number))).exists():
+            with suppress(InputError):
+                table_inputs(study, number)
+                tables.append(file_name(number))
+    return [
+        *paths(layout.table, table=dict.fromkeys(tables)),
+        *paths(layout.figure, name=dict.fromkeys(figures), type=["png", "pdf", "csv"]),
+    ]
 
 
 def table_inputs(study: Study, number: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from frr.base import Concept, Record, added
+from frr.base import Concept, Record
 
 Atom = tuple[str, ...]
 """A fact or a plan step: a name, then its arguments."""
@@ -19,9 +19,9 @@ class Action(Record):
     deletes: tuple[Atom, ...]
     types: dict[str, str] = {}
     """The type of each parameter that has one."""
-    equal: tuple[Atom, ...] = added(())
+    equal: tuple[Atom, ...] = ()
     """Each is ("=", one, other), for two arguments that must be the same object."""
-    unequal: tuple[Atom, ...] = added(())
+    unequal: tuple[Atom, ...] = ()
 
     def misfits(self, arguments: Sequence[str], problem: "Problem") -> tuple[Atom, ...]:
         """The types and equalities that these arguments break. Later ones may be left out."""

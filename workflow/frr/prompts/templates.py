@@ -8,27 +8,10 @@ import jinja2.meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from frr import RESOURCES
-from frr.base import CLEAN, Record
+from frr.base import CLEAN
 from frr.errors import InputError
 from frr.inputs.files import read_text
 from frr.namings.naming import Naming
-from frr.planning.strips import Problem
-from frr.scoring.numbers import ExpectedNumber
-from frr.scoring.questions import ExpectedAnswer
-
-PLAN_START, PLAN_END, STATEMENT = "[PLAN]", "[PLAN END]", "[STATEMENT]"
-AnyProblem = Problem | ExpectedNumber | ExpectedAnswer
-"""What a response is judged against."""
-
-
-class Prompt(Record):
-    """One puzzle as a model meets it."""
-
-    puzzle: int
-    text: str
-    reference: str
-    """A correct answer, whose likelihood is an outcome of interventions. It may be empty."""
-    problem: AnyProblem
 
 
 def read_template(name_or_path: str) -> str:

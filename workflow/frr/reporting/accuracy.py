@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from frr.analysis.inference import accuracy_interval
-from frr.scoring.judge import OUTCOMES, ScoredTrace
+from frr.scoring.scores import OUTCOMES, ScoredTrace
 from frr.storage.records import read_header, read_records
 
 _CELL = ("model", "family", "naming", "rewritten")

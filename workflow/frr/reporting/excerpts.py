@@ -1,7 +1,7 @@
 """A trace as the report shows it."""
 
-from frr.base import Record, added
-from frr.scoring.judge import Judgement
+from frr.base import Record
+from frr.scoring.scores import Judgement
 
 Passage = str | tuple[str, str, int | None, float | None]
 """Plain text, or a mention: its text, its concept, the timestamp of its window, its alignment."""
@@ -28,7 +28,7 @@ class Comparison(Record):
     """Those that change the outcome come first."""
     conditions: int
     """How many there were to choose from."""
-    edited: list[str | tuple[str, str]] = added([])
+    edited: list[str | tuple[str, str]] = []
     """The text up to where the endings start. An edited mention is its tokens and its concept."""
 
 
@@ -37,12 +37,12 @@ class Excerpt(Record):
     traces_of: str
     family: str
     rewritten: bool
-    unit: str = added("tokens")
+    unit: str = "tokens"
     """Of the timestamps."""
     naming: str
     puzzle: int
     layer: int
-    single_mentions: bool = added(False)
+    single_mentions: bool = False
     """Whether a mention's alignment is its own, and not its window's."""
     prompt: list[Passage]
     thinking: list[Passage]

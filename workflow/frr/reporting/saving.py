@@ -8,7 +8,8 @@ import pandas as pd
 
 from frr.reporting import style
 from frr.reporting.style import Canvas
-from frr.storage.files import Provenance, stamp, stamped_beside
+from frr.storage.files import Provenance, stamped_beside
+from frr.storage.formats import stamp
 
 
 def save_figure(

@@ -16,6 +16,7 @@ from frr.errors import InputError
 from frr.jobs.progress import Progress
 from frr.namings.naming import Naming
 from frr.representations.sampling import Clock, Counts, Sampling, View, ViewName
+from frr.storage import migrations
 from frr.storage.extents import Scratch, filling
 from frr.storage.files import Provenance
 from frr.storage.hdf5 import (
@@ -27,7 +28,6 @@ from frr.storage.hdf5 import (
     open_hdf5,
 )
 from frr.storage.journal import Journal
-from frr.traces.corrections import SINKS, first_delimiter
 from frr.traces.mentions import find_mentions
 from frr.traces.records import Trace
 
@@ -77,10 +77,16 @@ def plan_dump(
 
 
 def _journal_key(identity: Any, trace: Trace, request: Capture) -> str:
-    """Sums that may hold a sink, from before sinks were left out, have another key."""
-    delimiter = first_delimiter(trace.pieces)
-    starts = (start for pool in request.pools for start, _, _ in pool.spans)
-    return digest(identity, request.key, *([SINKS.key] if delimiter in starts else []))
+    """Return the key of a trace's sums.
+
+    Journals may hold sums in which a span took in the first full stop or line break, which is an
+    attention sink in some models. A trace with such a span has another key, so they are not found.
+    """
+    delimiters = (at for at, piece in enumerate(trace.pieces) if "." in piece or "\n" in piece)
+    span_starts = {start for pool in request.pools for start, _, _ in pool.spans}
+    if next(delimiters, None) in span_starts:
+        return digest(identity, request.key, "no sink in a span")
+    return digest(identity, request.key)
 
 
 class DumpAhead:
@@ -241,8 +247,7 @@ class DumpView:
                 counts, sums = file[self.name]["counts"][:], CheckedArray(file[self.name], "sums")
                 ends, first_rows = file["thinking_ends"][:].tolist(), _first_rows(counts)
                 puzzles = file["puzzles"][:].tolist()
-                # Dumps from frr 0.1.0 have one trace a puzzle, and no `samples`.
-                samples = file["samples"][:].tolist() if "samples" in file else [0] * len(puzzles)
+                samples = migrations.samples_of_dump(file)
                 for row, trace in enumerate(zip(puzzles, samples, ends, strict=True)):
                     yield DumpedTrace(*trace, counts[row], sums, int(first_rows[row]))
 

@@ -11,6 +11,7 @@ from frr.base import KINDS, Concept, Kind
 from frr.engines.interface import Floats
 from frr.representations.dump import CONCEPTS, DumpView
 from frr.representations.sampling import Counts, ViewName
+from frr.storage import migrations
 from frr.storage.files import Provenance
 from frr.storage.hdf5 import CHECKSUMS, CheckedArray, checksums_of, create_hdf5, open_hdf5
 
@@ -56,19 +57,12 @@ class Representations:
     """For each timestamp, how many traces have a span."""
     puzzles: tuple[int, ...]
     """The puzzle of each trace."""
-    concept_traces: Counts | None = None
-    """[timestamp, concept]: how many traces have a span. Files from frr 0.1.0 lack it."""
+    concept_traces: Counts
+    """How many traces have a span, as [timestamp, concept]."""
 
     def scarcest_concept(self, timestamp: int, kinds: Collection[Kind]) -> tuple[str, int]:
-        """The concept whose vector comes from the fewest traces, and how many those are.
-
-        Without `concept_traces`, the count is the most that the other counts allow.
-        """
-        time = self.timestamps.index(timestamp)
-        if self.concept_traces is None:
-            traces = np.minimum(self.counts[time], self.traces[time])
-        else:
-            traces = self.concept_traces[time]
+        """Return the concept whose vector comes from the fewest traces, and that number."""
+        traces = self.concept_traces[self.timestamps.index(timestamp)]
         counts = {
             c.name: int(n) for c, n in zip(self.concepts, traces, strict=True) if c.kind in kinds
         }
@@ -165,5 +159,5 @@ def read_representations(
             counts=group["counts"][:],
             traces=group["traces"][:],
             puzzles=tuple(group["puzzles"][:].tolist()),
-            concept_traces=group["concept_traces"][:] if "concept_traces" in group else None,
+            concept_traces=migrations.concept_traces(group),
         )

@@ -118,25 +118,12 @@ class Drafts:
                 yield key, {"after": "", "tokens": trace.response, **rest}
 
     def _from_whole_results(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Journals from frr 0.1.0 hold whole results, keyed with their token limit."""
-        wanted = {
-            key: request
+        """Yield an entry for each result that a journal of version 1 holds whole, under its limit."""
+        old_keys = {
+            self._key(request, request.max_tokens): key
             for key, request in self._requests.items()
             if not self._drafts[key].tokens and key not in self._archived
         }
-        if not wanted or not (stored := self._journal.keys_with("truncated")):
-            return
-        # That limit is stored nowhere, so every lower one is tried on the first and last request.
-        first, *_, last = [*wanted.values()] * 2
-        limits = {request.max_tokens for request in wanted.values()}
-        for request in (first, last):
-            tried = range(request.max_tokens, len(request.tokens), -1)
-            limits.add(next((n for n in tried if self._key(request, n) in stored), 0))
-        old_keys = {
-            self._key(request, limit): key
-            for limit in sorted(limits)
-            for key, request in wanted.items()
-        }
-        for old_key, result in self._journal.find(old_keys).items():
+        for old_key, result in self._journal.find(old_keys).items() if old_keys else ():
             entry = {"after": "", "tokens": result["tokens"], "stopped": not result["truncated"]}
             yield old_keys[old_key], entry

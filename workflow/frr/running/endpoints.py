@@ -1,10 +1,11 @@
 """Getting replies from a model behind an OpenAI-compatible endpoint, each paid for once."""
 
 import os
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TYPE_CHECKING, Any
+
+import tenacity
 
 from frr.base import digest
 from frr.errors import EngineError, InputError
@@ -129,12 +130,13 @@ class _Chat:
 
     def complete(self, request: dict[str, Any]) -> Reply:
         """The client retries an error status. A failure inside a reply is retried here."""
-        for attempt in range(self._retries):
-            try:
-                return read_completion(self._post(request))
-            except FailedReplyError:
-                time.sleep(min(0.5 * 2**attempt, 8))
-        return read_completion(self._post(request))
+        with_retries = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(FailedReplyError),
+            wait=tenacity.wait_exponential(multiplier=0.5, max=8),
+            stop=tenacity.stop_after_attempt(1 + self._retries),
+            reraise=True,
+        )
+        return with_retries(lambda: read_completion(self._post(request)))
 
     def _post(self, request: dict[str, Any]) -> Any:
         import openai

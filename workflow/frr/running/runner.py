@@ -13,17 +13,17 @@ from frr import __version__
 from frr.base import digest
 from frr.engines.interface import Checkpoint, Edit, Engine, Generate, Generation, Score, Stop
 from frr.errors import InputError
-from frr.jobs.progress import Progress, TokenProgress
+from frr.jobs.progress import Progress
 from frr.models.codec import Codec
 from frr.models.fetching import read_model
 from frr.models.registry import Sampler
 from frr.models.settings import GenerationJob, Hardware, ModelJob
+from frr.prompts.records import Task
 from frr.running import resident
 from frr.running.drafts import Draft, Drafts
 from frr.running.engine_choice import choose_engine, fallback_warning
 from frr.running.resident import Loaded
 from frr.running.speeds import Metered, Speeds
-from frr.scoring.judge import Task
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.traces.archive import ArchivedTrace
@@ -46,11 +46,13 @@ class Runner:
             "revision": self.model.revision,
             **choice._asdict(),
             "options": settings.engine.vllm if self._name == "vllm" else {},
-            "stage_version": provenance["stage_version"],
+            # Stored journals have the journal's version under this name.
+            "stage_version": provenance["journal_version"],
         }
         """All about the model that decides a result. It enters every journal key."""
         if self.model.unbatched and self._name == "transformers":
-            self.identity["unbatched"] = True  # So that what frr 0.1.0 batched is not found.
+            # Journals may also hold wrong results of this model, from when it ran in batches.
+            self.identity["unbatched"] = True
         self.provenance = {
             **provenance,
             "model": {"source": self.model.source, **self.identity},
@@ -185,7 +187,9 @@ class Runner:
         requests = [request for _, _, request in todo]
         room = [request.max_tokens - len(request.tokens) for request in requests]
         seconds = self._hardware.checkpoint_seconds
-        progress = TokenProgress(room, sum(map(len, every)) - len(todo), seconds)
+        progress = Progress(
+            "generate", len(todo), sum(map(len, every)) - len(todo), seconds, sum(room)
+        )
 
         def save(written: Mapping[int, Sequence[int]], stopped: bool = False) -> None:
             parts: dict[Drafts, dict[str, Sequence[int]]] = defaultdict(dict)

@@ -1,176 +1,122 @@
-"""Judging a response."""
+"""A family's scoring settings, and the judge that applies them to a response.
 
+Only the score stages and the checks before a run import this module. So a changed judge reaches
+a model job only through the traces that it selects.
+"""
+
+import re
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Annotated, Literal, Self
 
-from frr.base import Concept, Name, Record, added
-from frr.namings.naming import Naming
-from frr.planning.strips import Domain, Problem, as_pddl, validate
-from frr.prompts.templates import STATEMENT, AnyProblem, Prompt
-from frr.scoring.numbers import ExpectedNumber, as_decimal, read_number
-from frr.scoring.plans.extraction import read_plan
+from pydantic import StringConstraints, model_validator
+
+from frr.base import Record
+from frr.prompts.problems import AnyProblem, ExpectedAnswer, ExpectedNumber
+from frr.prompts.records import Task
+from frr.scoring.choice import judge_choice, right_letters
+from frr.scoring.exact import judge_exact, plain_answer
+from frr.scoring.function import JudgingFunction
+from frr.scoring.marks import find_answer
+from frr.scoring.numbers import expected_number, judge_number
 from frr.scoring.plans.steps import StepReader
-from frr.scoring.questions import (
-    ExpectedAnswer,
-    Scoring,
-    find_answer,
-    plain_answer,
-    read_choice,
-    read_exact,
-)
-from frr.storage.records import read_about, read_records
-
-Outcome = Literal[
-    "correct", "invalid", "goal_unmet", "wrong_number", "unparsed", "truncated", "wrong"
-]
-OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+from frr.scoring.plans.validity import judge_plan
+from frr.scoring.scores import Judgement
 
 
-class Judgement(Record):
-    outcome: Outcome
-    plan: str = ""
-    """The steps that were read, in clean PDDL names. Otherwise the number or answer."""
-    step: int | None = None
-    """The step, counted from 1, that does not apply or cannot be read."""
-    detail: str = ""
+class ScoringSettings(Record):
+    """How the answers to a user's own prompts are judged. Other families have the defaults."""
+
+    scoring: Literal["exact", "numeric", "choice", "pattern", "function", "column"] = "exact"
+    """`column` takes the `correct` field of imported traces."""
+    pattern: str | None = None
+    """A regular expression that finds the answer: the first group of its last match."""
+    function: Annotated[str, StringConstraints(pattern=r"^.+\.py:\w+$")] | None = None
+    """`file.py:name` of a function of (response, answer, row) that returns whether it is right."""
+
+    @model_validator(mode="after")
+    def _settings_agree(self) -> Self:
+        if self.scoring == "pattern" and not self.pattern:
+            raise ValueError("`scoring: pattern` needs a `pattern`")
+        if (self.scoring == "function") != bool(self.function) or (self.function and self.pattern):
+            raise ValueError("`function` goes with `scoring: function`, and with no `pattern`")
+        try:
+            re.compile(self.pattern or "")
+        except re.error as error:
+            raise ValueError(f"`pattern` is not a regular expression: {error}") from error
+        return self
+
+    def judge_files(self) -> tuple[Path, ...]:
+        """Return the files that the user's judging function depends on, if there is one."""
+        return JudgingFunction(self.function).sources if self.function else ()
 
 
-class Task(Record):
-    """A family in one naming: all that later stages need to know about it."""
+class Judge:
+    """Judges responses to the prompts of one family in one naming."""
 
-    family: Name
-    naming: Naming
-    concepts: tuple[Concept, ...]
-    answer_lead: str
-    """What stands just before a reference answer."""
-    domain: Domain | None = None
-    """Only planning problems have one."""
-    scoring: Scoring | None = added(None)
-    """Only a user's own prompts have one."""
+    def __init__(self, task: Task, settings: ScoringSettings | None = None) -> None:
+        self._task, self._settings = task, settings or ScoringSettings()
+        location = self._settings.function
+        self._function = JudgingFunction(location) if location else None
 
-    def lead_in(self, thinking_tag: str | None) -> str:
-        """The text that ends thinking and opens the answer."""
-        return (f"\n{thinking_tag}" if thinking_tag else "") + f"\n\n{self.answer_lead}"
+    def can_judge(self, problem: AnyProblem) -> bool:
+        """Whether the problem has a right answer, or the user's function does without one."""
+        return not isinstance(problem, ExpectedAnswer) or bool(problem.accepted or self._function)
 
-    def guessing(self, problem: AnyProblem) -> float:
-        """Return the accuracy of a guess: among the options, or among actions with no object."""
-        if isinstance(problem, ExpectedAnswer) and problem.choices:
-            return len(problem.accepted) / len(problem.choices)
-        if self.domain and not any(action.parameters for action in self.domain.actions.values()):
-            return 1 / len(self.domain.actions)
-        return 0
-
-    def misfit(self, problem: AnyProblem) -> str | None:
-        """Why an imported problem is not one of this family."""
-        if not isinstance(problem, Problem):
-            return "its problem needs `objects`, `init` and `goal`" if self.domain else None
-        if self.domain is None:
-            return "its problem needs an `answer`"
-        for fact in (*problem.init, *problem.goal):
-            known = fact and self.domain.predicates.get(fact[0]) == len(fact) - 1
-            if not known or not problem.objects.keys() >= set(fact[1:]):
-                return f"{as_pddl([fact])} is not a predicate of the domain with its objects"
-        if any(action.types for action in self.domain.actions.values()) and not problem.types:
-            return "its problem needs the `types` of its objects"
-        return None if problem.goal else "its problem has no goal"
+    def check(self, problem: AnyProblem) -> None:
+        """Raise a ValueError if the right answer does not suit the way that it is scored."""
+        if not isinstance(problem, ExpectedAnswer) or self._function:
+            return
+        if not (problem.accepted and all(map(plain_answer, problem.accepted))):
+            raise ValueError("it has no right answer")
+        if self._settings.scoring == "numeric":
+            expected_number(*problem.accepted)
+        if self._settings.scoring == "choice" and not right_letters(problem):
+            # An index is not enough: some data sets count their options from 0, and some from 1.
+            raise ValueError(
+                f"its answer, {problem.accepted[0]!r}, must be an option's letter or text"
+            )
 
     def judge(
         self, problem: AnyProblem, response: str, thinking_tag: str | None, truncated: bool
     ) -> Judgement:
-        """Only what follows the end of thinking counts. Any valid plan is correct."""
+        """Judge the part of a response that follows the end of its thinking."""
         if thinking_tag and thinking_tag in response:
             response = response.partition(thinking_tag)[2]
         elif thinking_tag and truncated:
             return Judgement(outcome="truncated")
-        if self.scoring and self.scoring.pattern:
+        if self._settings.pattern:
             if truncated:  # The pattern might have matched again.
                 return Judgement(outcome="truncated")
-            if (matched := self.scoring.by_pattern(response)) is None:
+            matched = _last_match(self._settings.pattern, response)
+            if matched is None:
                 return Judgement(outcome="unparsed", detail="the pattern does not match")
             response = f"<answer>{matched}</answer>"
         if isinstance(problem, ExpectedNumber):
-            return _judge_number(problem, response, truncated)
+            return judge_number(problem, response, truncated)
         if isinstance(problem, ExpectedAnswer):
-            assert self.scoring is not None
-            return _judge_answer(self.scoring, problem, response, truncated)
-        assert self.domain is not None
-        return _judge_plan(StepReader(self.domain, self.naming, problem), response, truncated)
+            return self._judge_text(problem, response, truncated)
+        assert self._task.domain is not None
+        reader = StepReader(self._task.domain, self._task.naming, problem)
+        return judge_plan(reader, response, truncated)
+
+    def _judge_text(self, expected: ExpectedAnswer, answer: str, truncated: bool) -> Judgement:
+        if self._settings.scoring == "numeric":
+            return judge_number(expected_number(*expected.accepted), answer, truncated)
+        if truncated:  # A model that runs on has answered once the line of its answer has ended.
+            answer = answer.rpartition("\n")[0]
+        found = find_answer(answer)
+        if truncated and not found.marked:
+            return Judgement(outcome="truncated")
+        if self._function:
+            return self._function.judge(expected, answer)
+        if self._settings.scoring == "choice":
+            return judge_choice(expected, found)
+        return judge_exact(expected, found)
 
 
-def _judge_answer(
-    scoring: Scoring, expected: ExpectedAnswer, answer: str, truncated: bool
-) -> Judgement:
-    if truncated:  # A model that runs on has answered once the line of its answer has ended.
-        answer = answer.rpartition("\n")[0]
-    found = find_answer(answer)
-    if truncated and not found.marked:
-        return Judgement(outcome="truncated")
-    if scoring.method == "function":
-        return Judgement(outcome="correct" if scoring.by_function(answer, expected) else "wrong")
-    if scoring.method == "choice":
-        read, accepted = read_choice(found.text, expected.choices), expected.accepted
-    else:
-        read, accepted = (
-            read_exact(found.text, expected),
-            tuple(map(plain_answer, expected.accepted)),
-        )
-        # A closing sentence may well hold the right answer among other words.
-        if not found.marked and len(read.split()) > max(len(one.split()) for one in accepted) + 1:
-            read = None
-    if not read:
-        detail = f"cannot read: {found.text[:200]}" if found.text else "no answer found"
-        return Judgement(outcome="unparsed", detail=detail)
-    return Judgement(outcome="correct" if read in accepted else "wrong", plan=read)
-
-
-def _judge_number(expected: ExpectedNumber, answer: str, truncated: bool) -> Judgement:
-    own, invents, _ = answer.lstrip().removeprefix(STATEMENT).partition(STATEMENT)
-    if truncated and not invents:
-        # A number on the last line may have been cut short, unless its box is closed.
-        own = own if "\\boxed" in own else own.rpartition("\n")[0]
-    found = read_number(own)
-    if truncated and not invents and not found.marked:
-        return Judgement(outcome="truncated")
-    if found.value is None:
-        detail = f"cannot read: {found.text}" if found.text else "no number found"
-        return Judgement(outcome="unparsed", detail=detail)
-    outcome: Outcome = "correct" if found.value == expected.answer else "wrong_number"
-    return Judgement(outcome=outcome, plan=as_decimal(found.value))
-
-
-def _judge_plan(reader: StepReader, answer: str, truncated: bool) -> Judgement:
-    reading = read_plan(answer, reader)
-    plan = as_pddl(reading.steps)
-    if truncated and not reading.closed:
-        return Judgement(outcome="truncated", plan=plan)
-    if reading.unread is not None:
-        step, detail = len(reading.steps) + 1, f"cannot read: {reading.unread}"
-        return Judgement(outcome="unparsed", plan=plan, step=step, detail=detail)
-    if not reading.steps:
-        return Judgement(outcome="unparsed", detail="no plan found")
-    if (failure := validate(reader.domain, reader.problem, reading.steps)) is None:
-        return Judgement(outcome="correct", plan=plan)
-    return Judgement(
-        outcome="goal_unmet" if failure.step is None else "invalid",
-        plan=plan,
-        step=failure.step,
-        detail=f"unmet: {as_pddl(failure.unmet)}",
-    )
-
-
-class ScoredTrace(Judgement):
-    puzzle: int
-    sample: int = added(0)
-    response_tokens: int | None
-    """Unknown for an imported trace."""
-
-
-def correct_traces(scores: list[Path]) -> set[tuple[int, int]]:
-    """The (puzzle, sample) of each trace that these files score as correct."""
-    scored = (record for path in scores for record in read_records(path, "scores", ScoredTrace))
-    return {(record.puzzle, record.sample) for record in scored if record.outcome == "correct"}
-
-
-def read_prompts(path: Path) -> tuple[Task, list[Prompt]]:
-    """A naming's task, and its prompts in order of their puzzle's number, from 0."""
-    return read_about(path, "prompts", Task), read_records(path, "prompts", Prompt)
+def _last_match(pattern: str, response: str) -> str | None:
+    """Return the first group of the pattern's last match, or all of it if it has no group."""
+    matches = list(re.finditer(pattern, response))
+    if not matches:
+        return None
+    return matches[-1][1 if matches[-1].re.groups else 0] or ""

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from frr.scoring.scores import Judgement
+
 _LONGEST = 2000
 _MARK = re.compile(
     r"(?P<box>\\(?:boxed|fbox|framebox)\s*\{)"
@@ -42,3 +44,26 @@ def _in_braces(text: str, start: int) -> str:
         if not depth:
             return text[start : start + brace.start()]
     return ""
+
+
+class FoundAnswer(NamedTuple):
+    """An answer as it was read."""
+
+    text: str
+    marked: bool
+    """Whether the response says that this is its answer."""
+
+
+def find_answer(response: str) -> FoundAnswer:
+    """The last marked answer, else the last announced one, else the last line."""
+    if marked := last_marked(response):
+        return FoundAnswer(marked.text, True)
+    if announced := ANNOUNCED.findall(response):
+        return FoundAnswer(announced[-1].strip(), True)
+    return FoundAnswer(response.strip().rpartition("\n")[2], False)
+
+
+def unreadable(found: FoundAnswer) -> Judgement:
+    """Return the judgement of an answer that was found, but cannot be read."""
+    detail = f"cannot read: {found.text[:200]}" if found.text else "no answer found"
+    return Judgement(outcome="unparsed", detail=detail)

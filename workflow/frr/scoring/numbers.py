@@ -1,14 +1,16 @@
-"""Finding the number in the answer to a word problem."""
+"""Judging an answer that is a number."""
 
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from frr.base import Record
 from frr.namings.typography import plain_typography
+from frr.prompts.problems import ExpectedNumber
+from frr.prompts.records import STATEMENT
 from frr.scoring.expressions import UNREADABLE, evaluated
 from frr.scoring.marks import ANNOUNCED, last_marked
+from frr.scoring.scores import Judgement, Outcome
 
 _DIGITS = r"\d{1,400}(?:\.\d{1,400})?|\.\d{1,400}"
 _NUMBER = re.compile(
@@ -20,17 +22,26 @@ _NUMBER = re.compile(
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 
-class ExpectedNumber(Record):
-    """The solution of a word problem."""
-
-    answer: Fraction
-
-
 class FoundNumber(NamedTuple):
     value: Fraction | None
     marked: bool
     """Whether the answer says that this is its result."""
     text: str
+
+
+def judge_number(expected: ExpectedNumber, answer: str, truncated: bool) -> Judgement:
+    own, invents, _ = answer.lstrip().removeprefix(STATEMENT).partition(STATEMENT)
+    if truncated and not invents:
+        # A number on the last line may have been cut short, unless its box is closed.
+        own = own if "\\boxed" in own else own.rpartition("\n")[0]
+    found = read_number(own)
+    if truncated and not invents and not found.marked:
+        return Judgement(outcome="truncated")
+    if found.value is None:
+        detail = f"cannot read: {found.text}" if found.text else "no number found"
+        return Judgement(outcome="unparsed", detail=detail)
+    outcome: Outcome = "correct" if found.value == expected.answer else "wrong_number"
+    return Judgement(outcome=outcome, plan=as_decimal(found.value))
 
 
 def read_number(answer: str) -> FoundNumber:
@@ -59,6 +70,21 @@ def parse_number(text: str) -> Fraction | None:
     """None unless the text is one number and nothing else."""
     plain = _plain(plain_typography(_with_commas(text))).strip()
     return next(_values(plain)) if _NUMBER.fullmatch(plain) else None
+
+
+def expected_number(*answers: Any) -> ExpectedNumber:
+    """Return the one number that these right answers give. One may end in `#### number`."""
+    numbers = {parse_number(str(answer).rpartition("####")[2]) for answer in answers}
+    number = numbers.pop() if len(numbers) == 1 else None
+    if number is None:
+        raise ValueError(f"its answer, {' or '.join(map(repr, answers))}, is not a number")
+    return ExpectedNumber(answer=number)
+
+
+def near_misses(right: Fraction) -> list[str]:
+    """Return a few wrong numbers that a model might give in place of the right one."""
+    others = dict.fromkeys([right + 1, right - 1, right * 2, right + 10])
+    return [as_decimal(other) for other in others if other != right]
 
 
 def as_decimal(value: Fraction) -> str:

@@ -4,30 +4,33 @@ import random
 from collections.abc import Iterator
 from itertools import islice
 
-from frr.prompts.templates import Prompt
-from frr.scoring.judge import Task
-from frr.scoring.numbers import ExpectedNumber, as_decimal
-from frr.scoring.questions import ExpectedAnswer
+from frr.prompts.problems import ExpectedAnswer, ExpectedNumber
+from frr.prompts.records import Prompt, Task
+from frr.scoring.numbers import as_decimal, near_misses
+from frr.scoring.plans.steps import StepReader
+from frr.scoring.plans.validity import judge_plan
 
 CORRUPTIONS = 3
 
 
 def corrupted_answers(task: Task, prompt: Prompt) -> list[str]:
-    """A few for one puzzle, each judged wrong. A puzzle has the same ones in every naming."""
-    if isinstance(prompt.problem, ExpectedNumber):
-        right = prompt.problem.answer
-        others = dict.fromkeys([right + 1, right - 1, right * 2, right + 10])
-        candidates = [prompt.reference.replace(as_decimal(right), as_decimal(x)) for x in others]
-    elif isinstance(prompt.problem, ExpectedAnswer):
-        before, _, after = prompt.reference.partition(prompt.problem.accepted[0])
-        candidates = [before + rival + after for rival in prompt.problem.rivals]
-    else:
-        candidates = list(_changed_plans(task, prompt.reference))
-        random.Random(prompt.puzzle).shuffle(candidates)
+    """Return a few wrong answers to a prompt. A puzzle has the same ones in every naming."""
+    problem, reference = prompt.problem, prompt.reference
+    if isinstance(problem, ExpectedNumber):
+        right = as_decimal(problem.answer)
+        wrong = [reference.replace(right, other) for other in near_misses(problem.answer)]
+        return wrong[:CORRUPTIONS]
+    if isinstance(problem, ExpectedAnswer):
+        before, _, after = reference.partition(problem.reference)
+        return [before + rival + after for rival in problem.rivals]
+    assert task.domain is not None
+    reader = StepReader(task.domain, task.naming, problem)
+    candidates = list(_changed_plans(task, reference))
+    random.Random(prompt.puzzle).shuffle(candidates)
 
-    def is_wrong(answer: str) -> bool:
-        verdict = task.judge(prompt.problem, task.answer_lead + answer, None, truncated=False)
-        return verdict.outcome not in ("correct", "unparsed")
+    def is_wrong(plan: str) -> bool:
+        outcome = judge_plan(reader, task.answer_lead + plan, truncated=False).outcome
+        return outcome not in ("correct", "unparsed")
 
     return list(islice(filter(is_wrong, dict.fromkeys(candidates)), CORRUPTIONS))
 

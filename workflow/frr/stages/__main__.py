@@ -10,7 +10,6 @@ import socket
 import sys
 import traceback
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, TextIO, get_origin
 
@@ -22,8 +21,9 @@ from frr.jobs.log import WHY_STOPPED, Event, mark
 from frr.jobs.packs import PACK_VARIABLE, Pack
 from frr.jobs.progress import start_logging
 from frr.running.resident import keeping_models
+from frr.scoring.scores import read_correctness
 from frr.stages import find_stage
-from frr.storage.fingerprints import USER_FILES, fingerprint, read_stored
+from frr.storage.fingerprints import SELECTED_BY, USER_FILES, Fingerprint, fingerprint, read_stored
 from frr.storage.hashes import hash_file
 from frr.study.catalogue import Catalogue
 from frr.study.stage import Stage
@@ -112,9 +112,11 @@ def _run(stage: Stage, options: Mapping[str, Any]) -> None:
     if options["stage_version"] != identity[1]:
         raise InputError("this job's environment has another frr than Snakemake's")
     tracked = {name: options[name] for name in stage.tracked}
-    fingerprint_now = partial(
-        fingerprint, identity, tracked, inputs, read_stored, stage.corrections
-    )
+
+    def fingerprint_now() -> Fingerprint:
+        scores = [read_correctness([path]) for path in inputs.get(SELECTED_BY, [])]
+        return fingerprint(identity, tracked, inputs, read_stored, stage.selection(tracked, scores))
+
     made_from = fingerprint_now()
 
     kinds = {name: p.annotation for name, p in inspect.signature(stage.run).parameters.items()}
@@ -123,6 +125,7 @@ def _run(stage: Stage, options: Mapping[str, Any]) -> None:
         "frr": __version__,
         "stage": identity[0],
         "stage_version": identity[1],
+        "journal_version": stage.journal_version,
         "fingerprint": made_from._asdict(),
         "arguments": {name: _plain(value) for name, value in arguments.items()},
     }

@@ -14,7 +14,7 @@ from frr.analysis.activations import (
 from frr.analysis.reading import Reading
 from frr.errors import InputError
 from frr.running.engine_choice import engine_of
-from frr.scoring.judge import correct_traces
+from frr.scoring.scores import correct_traces, read_correctness
 from frr.storage.files import Provenance
 from frr.storage.tables import write_table
 from frr.study.catalogue import Catalogue
@@ -41,7 +41,7 @@ def analyse(
     analysis: str,
     settings: str,
     activations: list[Path],
-    scores: list[Path],
+    selected_by: list[Path],
     out: list[Path],
 ) -> None:
     engine_of(activations)
@@ -50,7 +50,8 @@ def analyse(
     files = by_naming(reading.namings, activations)
     if record.reads == "rereadings":
         correct = {
-            n: correct_traces(each) for n, each in by_naming(reading.namings, scores).items()
+            naming: correct_traces(read_correctness(scores))
+            for naming, scores in by_naming(reading.namings, selected_by).items()
         }
         tables = record.run(RereadActivations(reading, files, correct))
     elif record.reads == "mention_states":

@@ -14,7 +14,6 @@ from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.study.stage import Stage, reader_journal_of
 from frr.study.study import Study, shard_range
-from frr.traces.corrections import SINKS
 
 
 class MentionsJob(DumpJob):
@@ -43,12 +42,12 @@ def capture_mentions(
     model: Path,
     prompts: Path,
     traces: Path,
-    scores: list[Path],
+    selected_by: list[Path],
     journal: Path,
     out: Path,
 ) -> None:
     runner = reading_runner(provenance, settings, hardware, model)
-    task, selected = selected_traces(settings, runner.model, prompts, traces, scores)
+    task, selected = selected_traces(settings, runner.model, prompts, traces, selected_by)
     own = [trace for trace in selected if trace.puzzle in settings.puzzles]
     plan = plan_mention_states(
         own, task.naming, task.concepts, settings.sampling, runner.model.width
@@ -59,8 +58,8 @@ def capture_mentions(
 
 STAGE = Stage(
     capture_mentions,
-    version=1,
-    corrections=(SINKS,),
+    version=2,
+    why_this_version="may hold an attention sink. Only the traces that do are captured again.",
     tracked={"settings": MentionsJob.of_shard},
     untracked={"hardware": Study.hardware, "journal": reader_journal_of("capture_mentions")},
 )

@@ -49,7 +49,7 @@ class ExperimentJob(Record):
         )
 
 
-def test_experiment(
+def compare_conditions(
     provenance: Provenance,
     settings: ExperimentJob,
     outcomes: list[Path],
@@ -105,9 +105,8 @@ def _vector_traces(settings: ExperimentJob, vectors: list[Path]) -> pd.DataFrame
     for naming, path in zip(settings.namings, vectors, strict=True):
         stored = read_representations(path, layers=[0])
         count = stored.scarcest_concept(design.timestamp, design.kinds)[1]
-        bound = {"vector_traces_is_upper_bound": True} if stored.concept_traces is None else {}
-        rows.append({"naming": naming, "vector_traces": count, **bound})
+        rows.append({"naming": naming, "vector_traces": count})
     return pd.DataFrame(rows)
 
 
-STAGE = Stage(test_experiment, version=3, tracked={"settings": ExperimentJob.of})
+STAGE = Stage(compare_conditions, version=3, tracked={"settings": ExperimentJob.of})

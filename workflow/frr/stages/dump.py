@@ -8,15 +8,14 @@ from frr.base import Selection, narrow
 from frr.models.fetching import FetchedModel
 from frr.models.reader import Reader
 from frr.models.settings import Hardware, ModelJob
+from frr.prompts.records import Task, read_prompts
 from frr.representations.dump import write_dump
 from frr.representations.sampling import Sampling
 from frr.running.runner import Runner
-from frr.scoring.judge import Task, read_prompts
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.study.stage import Stage, reader_journal_of
 from frr.study.study import Study
-from frr.traces.corrections import MENTIONS, SINKS
 from frr.traces.records import Trace
 
 
@@ -40,12 +39,12 @@ def dump(
     model: Path,
     prompts: Path,
     traces: Path,
-    scores: list[Path],
+    selected_by: list[Path],
     journal: Path,
     out: Path,
 ) -> None:
     runner = reading_runner(provenance, settings, hardware, model)
-    task, selected = selected_traces(settings, runner.model, prompts, traces, scores)
+    task, selected = selected_traces(settings, runner.model, prompts, traces, selected_by)
     write_dump(
         out,
         runner.provenance,
@@ -68,18 +67,20 @@ def reading_runner(
 
 
 def selected_traces(
-    settings: DumpJob, model: FetchedModel, prompts: Path, traces: Path, scores: list[Path]
+    settings: DumpJob, model: FetchedModel, prompts: Path, traces: Path, selected_by: list[Path]
 ) -> tuple[Task, list[Trace]]:
     """The naming's task, and those of a shard's traces that are analysed, in the model's tokens."""
     reader = Reader(model, settings.prompt_format, settings.sampling.max_tokens)
     task, by_puzzle = read_prompts(prompts)
-    return task, reader.read_selected(traces, scores, settings.select, by_puzzle)
+    return task, reader.read_selected(traces, selected_by, settings.select, by_puzzle)
 
 
 STAGE = Stage(
     dump,
-    version=1,
-    corrections=(MENTIONS, SINKS),
+    version=2,
+    why_this_version='may miss mentions such as "pick it up", or pool an attention sink or a '
+    "doubled <think>. Only the traces that this changes are captured again, or all of a dump that "
+    "was deleted.",
     tracked={"settings": DumpJob.of},
     untracked={"hardware": Study.hardware, "journal": reader_journal_of("dump")},
 )

@@ -14,9 +14,10 @@ from frr.models.fetching import read_model
 from frr.models.reader import Reader
 from frr.models.registry import PromptFormat
 from frr.namings.naming import Naming
+from frr.prompts.records import Task, read_prompts
 from frr.reporting.excerpts import Comparison, Ending, Excerpt, Passage
 from frr.representations.sampling import Sampling
-from frr.scoring.judge import Judgement, ScoredTrace, Task, read_prompts
+from frr.scoring.scores import Judgement, ScoredTrace
 from frr.stages.dump import DumpJob
 from frr.storage.files import Provenance
 from frr.storage.records import read_header, read_records, stream_records, write_records

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from frr.models.fetching import fetch, why_superseded
+from frr.models.fetching import fetch
 from frr.models.registry import Weights
 from frr.storage.files import Provenance
 from frr.storage.records import write_records
@@ -14,10 +14,4 @@ def fetch_model(provenance: Provenance, settings: Weights, out: Path) -> None:
     write_records(out, "model", provenance, about=fetch(settings))
 
 
-STAGE = Stage(
-    fetch_model,
-    version=1,
-    tracked={"settings": Study.weights},
-    online=True,
-    superseded=lambda result, inputs: why_superseded(result),
-)
+STAGE = Stage(fetch_model, version=1, tracked={"settings": Study.weights}, online=True)

@@ -1,10 +1,6 @@
 """Bringing in a shard of traces that were written elsewhere, rewritten if need be."""
 
-import atexit
 import logging
-import shutil
-import tempfile
-from functools import cache
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
@@ -16,18 +12,16 @@ from frr.families import built_in
 from frr.inputs.traces.planbench import read_results
 from frr.namings.naming import Naming
 from frr.namings.rewriting import rewrite, without_own_uses
-from frr.scoring.judge import Task
+from frr.prompts.records import Task
 from frr.storage.files import Provenance
-from frr.storage.fingerprints import Inputs
 from frr.storage.hashes import hash_file
 from frr.storage.pages import read_slice
-from frr.storage.records import read_about, read_header, write_records
+from frr.storage.records import read_about, write_records
 from frr.study.config.imports import is_url
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_bounds
-from frr.traces.corrections import READING, read_differently
-from frr.traces.importing import FieldMap, read_trace_records, traces_of
-from frr.traces.records import Authorship, TextTrace, read_traces
+from frr.traces.importing import FieldMap, misfit, planbench_traces, read_trace_records, traces_of
+from frr.traces.records import Authorship, TextTrace
 
 log = logging.getLogger("frr")
 
@@ -65,9 +59,7 @@ def import_traces(
 ) -> None:
     [file] = [*files, *download]
     traces, about = _shard(settings, file, prompts, written_in, journal)
-    write_records(
-        out, "traces", {**provenance, **READING, "sha256": hash_file(file)}, traces, about
-    )
+    write_records(out, "traces", {**provenance, "sha256": hash_file(file)}, traces, about)
 
 
 def _shard(
@@ -75,7 +67,9 @@ def _shard(
 ) -> tuple[list[TextTrace], Authorship]:
     task, source = (read_about(path, "prompts", Task) for path in (prompts, written_in))
     start, end = (settings.skipped + bound for bound in settings.puzzles)
-    key = digest(hash_file(file), READING, settings.layout.model_dump(), source.model_dump_json())
+    key = digest(
+        hash_file(file), STAGE.version, settings.layout.model_dump(), source.model_dump_json()
+    )
     own, count = read_slice(
         journal, key, TextTrace, lambda: _read(file, settings, source), (start, end)
     )
@@ -100,16 +94,17 @@ def _read(file: Path, settings: ImportJob, task: Task) -> list[TextTrace]:
         traces = traces_of(records, location, layout, task)
     else:
         results = read_results(file)
-        kind, naming, traces = results.language.kind, results.language.naming, results.traces
+        kind, naming = results.language.kind, results.language.naming
         if task.domain != built_in(kind).domain or task.naming.name != naming:
             raise InputError(
                 f"{location} is {kind} in the naming {naming}, but is imported as {task.family} "
                 f"in {task.naming.name}"
             )
+        traces = planbench_traces(results, location, task)
     for trace in traces:
         length = len(trace.prompt) + len(trace.response)
         limits.check(f"{location}: the length of trace {trace.id}", length, limits.TRACE_CHARACTERS)
-        if trace.problem and (fault := task.misfit(trace.problem)):
+        if trace.problem and (fault := misfit(task, trace.problem)):
             raise InputError(f"{location}, trace {trace.id}: {fault}")
     if not any(any(task.naming.find(trace.prompt + trace.response)) for trace in traces):
         raise InputError(f"{location} has no trace with a word of the naming {task.naming.name}")
@@ -134,32 +129,6 @@ def _rewritten(trace: TextTrace, source: Naming, target: Naming) -> TextTrace:
     return trace.model_copy(update=update)
 
 
-def _why_superseded(result: Path, inputs: Inputs) -> str | None:
-    def differs() -> bool:
-        given = read_header(result, "traces")["provenance"]["arguments"]["settings"]
-        [file] = [*inputs["files"], *inputs["download"]]
-        tasks = inputs["prompts"][0], inputs["written_in"][0]
-        try:
-            now, _ = _shard(ImportJob(**given), file, *tasks, _scratch(*tasks[1:], file))
-        except InputError:
-            return True
-        return now != read_traces(result)[1]
-
-    if read_differently(result, inputs, differs):
-        return (
-            f"{result} holds a trace that an earlier release misread or miswrote (docs/traces.md)"
-        )
-    return None
-
-
-@cache
-def _scratch(*source: Path) -> Path:
-    """A folder for one file's pages, since a dry run writes nothing into the results."""
-    folder = Path(tempfile.mkdtemp())
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder
-
-
 def _journal(study: Study, author: str, family: str, naming: str) -> str:
     """Namings that are rewritten from one file share its pages."""
     return str(journal_of("import")(study, author, family, study.written_in(author, naming)))
@@ -167,8 +136,8 @@ def _journal(study: Study, author: str, family: str, naming: str) -> str:
 
 STAGE = Stage(
     import_traces,
-    version=1,
+    version=2,
+    why_this_version="may hold traces that an earlier release misread, and is imported again.",
     tracked={"settings": ImportJob.of},
     untracked={"journal": _journal},
-    superseded=_why_superseded,
 )

@@ -17,17 +17,16 @@ from frr.interventions.trials import Continuation, Trial, TrialResult, plan_tria
 from frr.interventions.vectors import VectorSource
 from frr.models.codec import Codec
 from frr.models.settings import GenerationJob, Hardware
+from frr.prompts.records import Task, read_prompts
 from frr.representations.reduction import read_representations
 from frr.representations.sampling import Origin
 from frr.running.runner import Runner, generation_request
-from frr.scoring.judge import Task, read_prompts
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.storage.records import read_records, write_records
 from frr.study.catalogue import Catalogue
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study
-from frr.traces.corrections import MENTIONS
 from frr.traces.records import Trace
 
 
@@ -183,8 +182,9 @@ def _continuation(trial: Trial, result: Generation | None, codec: Codec) -> Cont
 
 STAGE = Stage(
     intervene,
-    version=1,
-    corrections=(MENTIONS,),
+    version=2,
+    why_this_version='may leave mentions such as "pick it up" unedited. Only the trials whose '
+    "edits or vectors change are run again.",
     tracked={"settings": InterveneJob.of},
     untracked={
         # The vectors' fingerprint holds it.

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from frr.namings.naming import shared_words
-from frr.scoring.judge import Task
+from frr.prompts.records import Task
 from frr.storage.files import Provenance
 from frr.storage.records import read_about
 from frr.storage.tables import write_table

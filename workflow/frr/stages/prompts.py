@@ -9,9 +9,12 @@ from frr.families import FAMILY_KINDS
 from frr.families.kind import PuzzleSet
 from frr.namings.files import make_naming
 from frr.namings.naming import Naming
+from frr.planning.strips import Problem
 from frr.prompts.order import ListOrder, OrderSetting
-from frr.prompts.templates import Prompt, compile_template, read_template
-from frr.scoring.judge import Task
+from frr.prompts.records import Prompt, Task
+from frr.prompts.templates import compile_template, read_template
+from frr.scoring.plans.steps import StepReader
+from frr.scoring.plans.validity import judge_plan
 from frr.storage.files import Provenance
 from frr.storage.records import read_about, read_records, write_records
 from frr.study.stage import Stage
@@ -42,7 +45,21 @@ def prompts(
     provenance: Provenance, settings: PromptsJob, kind: str, puzzles: Path, out: Path
 ) -> None:
     task, records = word_puzzles(settings, kind, puzzles)
+    check_references(task, records)
     write_records(out, "prompts", provenance, records, about=task)
+
+
+def check_references(task: Task, prompts: list[Prompt]) -> None:
+    """Refuse a naming in whose words a puzzle's own plan would not be read as correct."""
+    for prompt in prompts:
+        if task.domain and prompt.reference and isinstance(prompt.problem, Problem):
+            reader = StepReader(task.domain, task.naming, prompt.problem)
+            judged = judge_plan(reader, task.answer_lead + prompt.reference, truncated=False)
+            if judged.outcome != "correct":
+                raise InputError(
+                    f"naming {task.naming.name}: the right answer {prompt.reference!r} would be "
+                    f"scored {judged.outcome}. {judged.detail}"
+                )
 
 
 def word_puzzles(settings: PromptsJob, kind: str, puzzles: Path) -> tuple[Task, list[Prompt]]:
@@ -58,15 +75,7 @@ def word_puzzles(settings: PromptsJob, kind: str, puzzles: Path) -> tuple[Task, 
         records.append(shared.prompt(naming, template, number, puzzle, order))
     if len({record.text for record in records}) < len(records):
         raise InputError("two puzzles get the same prompt: the template must show the whole puzzle")
-    task = shared.task(settings.family, naming)
-    for record in (record for record in records if record.reference):
-        verdict = task.judge(record.problem, task.answer_lead + record.reference, None, False)
-        if verdict.outcome != "correct":
-            raise InputError(
-                f"naming {naming.name}: the right answer {record.reference!r} would be scored "
-                f"{verdict.outcome}. {verdict.detail}"
-            )
-    return task, records
+    return shared.task(settings.family, naming), records
 
 
 STAGE = Stage(

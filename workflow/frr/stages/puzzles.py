@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, SerializeAsAny
 
-from frr.base import Record, added
+from frr.base import Record, digest
 from frr.families import FAMILY_KINDS, source_of
 from frr.families.kind import PuzzleSource
 from frr.storage.files import Provenance
@@ -21,13 +21,15 @@ def _by_kind(given: Any) -> Any:
 class PuzzlesJob(Record):
     source: Annotated[SerializeAsAny[PuzzleSource], BeforeValidator(_by_kind)]
     seed: int
-    built_in: str | None = added(None)
+    built_in: str
     """A hash of what the kind of family takes from frr's own files."""
 
     @classmethod
     def of(cls, study: Study, family: str) -> Self:
         source = source_of(study.config.families[family])
-        return cls(source=source, seed=study.config.seed, built_in=source.built_in_hash())
+        return cls(
+            source=source, seed=study.config.seed, built_in=digest(source.built_in_content())
+        )
 
 
 def puzzles(provenance: Provenance, settings: PuzzlesJob, out: Path) -> None:
@@ -35,4 +37,11 @@ def puzzles(provenance: Provenance, settings: PuzzlesJob, out: Path) -> None:
     write_records(out, "puzzles", {**provenance, **drawn.provenance}, drawn.puzzles, drawn.shared)
 
 
-STAGE = Stage(puzzles, version=1, tracked={"settings": PuzzlesJob.of}, online=True)
+STAGE = Stage(
+    puzzles,
+    version=2,
+    why_this_version="was stored together with its scoring settings, which now stand apart. Every "
+    "later job runs once more, and takes the model's finished work from the journals.",
+    tracked={"settings": PuzzlesJob.of},
+    online=True,
+)

@@ -7,8 +7,8 @@ from typing import Self
 from frr.base import Record, narrow
 from frr.models.registry import Connection, Endpoint
 from frr.models.settings import Decoding
+from frr.prompts.records import read_prompts
 from frr.running.endpoints import chat_request, get_replies
-from frr.scoring.judge import read_prompts
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.storage.records import write_records
@@ -27,9 +27,6 @@ class EndpointJob(Record):
     def of(cls, study: Study, author: str, shard: str) -> Self:
         endpoint = narrow(Endpoint, study.config.registry[author])
         return narrow(cls, study.config, model=endpoint, puzzles=shard_bounds(shard))
-
-
-_STORED_NAME, _VERSION = "ask", 1
 
 
 def query_endpoint(
@@ -67,11 +64,10 @@ def query_endpoint(
 
 STAGE = Stage(
     query_endpoint,
-    version=_VERSION,
+    version=1,
     tracked={"settings": EndpointJob.of},
     untracked={
         "connection": lambda study, author: narrow(Connection, study.config.registry[author]),
-        "journal": journal_of(_STORED_NAME),
+        "journal": journal_of("ask"),
     },
-    stored_as=lambda *_: (_STORED_NAME, _VERSION),
 )

@@ -77,12 +77,12 @@ def reread(
     model: Path,
     prompts: Path,
     traces: Path,
-    scores: list[Path],
+    selected_by: list[Path],
     journal: Path,
     out: Path,
 ) -> None:
     runner, sampling = reading_runner(provenance, settings, hardware, model), settings.sampling
-    task, selected = selected_traces(settings, runner.model, prompts, traces, scores)
+    task, selected = selected_traces(settings, runner.model, prompts, traces, selected_by)
     selected, ahead = [trace for trace in selected if trace.puzzle < settings.end], None
     if settings.balanced_prompts:
         _, balanced = word_puzzles(settings.balanced_prompts, related.kind, related.puzzles)
@@ -92,7 +92,7 @@ def reread(
         ahead = DumpAhead(
             related.dump,
             Journal(related.dump_journal),
-            runner.identity | {"stage_version": dump.STAGE.version},
+            runner.identity | {"stage_version": dump.STAGE.journal_version},
             plan_dump(selected, task.naming, task.concepts, sampling, runner.model.width),
         )
     rereader = Rereader(
@@ -118,6 +118,7 @@ def reread(
 STAGE = Stage(
     reread,
     version=2,
+    journal_version=2,
     why_this_version="has no placebo and no reading before the thinking, which the verdicts need. "
     "The model reads these traces again, and writes none.",
     tracked={"settings": RereadJob.of_shard},

@@ -10,21 +10,21 @@ from typing import Self
 from filelock import FileLock
 
 from frr.base import Record, digest, narrow
-from frr.errors import InputError
+from frr.engines.interface import Generate
+from frr.errors import DamagedFileError, InputError
 from frr.models.reader import prompt_tokens
 from frr.models.settings import GenerationJob, Hardware
-from frr.prompts.templates import Prompt
+from frr.prompts.records import Prompt, Task, read_prompts
 from frr.running.runner import Runner, generation_request
-from frr.scoring.judge import Task, read_prompts
 from frr.stages.prompts import PromptsJob, word_puzzles
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
-from frr.storage.records import write_records
+from frr.storage.records import read_header, write_records
 from frr.study.layout import fill
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_bounds
-from frr.traces.archive import read_archived
-from frr.traces.records import Authorship, Trace
+from frr.traces.archive import ArchivedTrace, read_archived
+from frr.traces.records import Authorship, Trace, read_traces
 
 
 class RolloutJob(GenerationJob):
@@ -67,8 +67,10 @@ class NamingRollout:
         task: Task,
         prompts: Sequence[Prompt],
         journal: Path,
+        stored: Path,
         archive: str | None,
     ) -> None:
+        """A trace goes on from the `archive`, or else from the shard's own `stored` file."""
         limit, form = settings.decoding.max_tokens, settings.prompt_format
         encoded = {
             prompt.puzzle: prompt_tokens(runner.codec, form, prompt.text)
@@ -82,12 +84,43 @@ class NamingRollout:
             for sample in range(settings.decoding.samples)
         }
         self.archive_keys = [
-            digest(runner.model.revision, form.stop, request.key_with(None))
-            for request in self.requests.values()
+            _archive_key(runner, settings, request) for request in self.requests.values()
         ]
-        archived = read_archived(Path(fill(archive, naming=task.naming.name))) if archive else {}
+        archived = _stored_traces(runner, task, stored)
+        if archive:
+            archived |= read_archived(Path(fill(archive, naming=task.naming.name)))
         starts = [archived.get(key) for key in self.archive_keys]
         self.drafts = runner.drafts([*self.requests.values()], Journal(journal), archived=starts)
+
+
+def _archive_key(runner: Runner, settings: RolloutJob, request: Generate) -> str:
+    return digest(runner.model.revision, settings.prompt_format.stop, request.key_with(None))
+
+
+def _stored_traces(runner: Runner, task: Task, path: Path) -> dict[str, ArchivedTrace]:
+    """Return, by key, the traces in a shard's file if this same model and engine wrote them."""
+    try:
+        made, traces = read_header(path, "traces")["provenance"], read_traces(path)[1]
+    except (FileNotFoundError, DamagedFileError):
+        return {}
+    if made.get("model") != runner.provenance["model"]:
+        return {}
+    settings, found = RolloutJob.model_validate(made["arguments"]["settings"]), {}
+    for trace in traces:
+        assert isinstance(trace, Trace)
+        prompt, response = trace.tokens[: trace.prompt_length], trace.tokens[trace.prompt_length :]
+        request = generation_request(settings, task, trace.puzzle, trace.sample, prompt)
+        key = _archive_key(runner, settings, request)
+        found[key] = ArchivedTrace(
+            key=key,
+            puzzle=trace.puzzle,
+            sample=trace.sample,
+            prompt=prompt,
+            response=response,
+            stopped=not trace.truncated,
+            engines=made["written_with"],
+        )
+    return found
 
 
 def rollout(
@@ -105,11 +138,13 @@ def rollout(
     # The first of a shard's jobs writes for them all, and the others find it in their journals.
     turn = FileLock(journal.with_name(f".{settings.puzzles[0]}.lock"))
     with turn if reuse.other_namings else nullcontext():
-        own = rollout_of(*read_prompts(prompts), journal)
+        own = rollout_of(*read_prompts(prompts), journal, out)
         every = [own.drafts]
         for wording in reuse.other_namings if own.drafts.unfinished() else ():
             task, worded = word_puzzles(wording, reuse.kind, reuse.puzzles)
-            every.append(rollout_of(task, worded, journal.with_name(task.naming.name)).drafts)
+            its_file = out.parent.with_name(task.naming.name) / out.name
+            its_journal = journal.with_name(task.naming.name)
+            every.append(rollout_of(task, worded, its_journal, its_file).drafts)
         runner.finish(every, partial(runner.engine, settings.decoding.max_tokens, hooks=False))
     drafts, traces = own.drafts.latest(), []
     for ((puzzle, sample), request), draft in zip(own.requests.items(), drafts, strict=True):

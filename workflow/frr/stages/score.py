@@ -1,73 +1,90 @@
-"""Judging the answers in a shard of traces. A better parser then costs no GPU time."""
+"""Judging the answers in a shard of traces."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from frr.prompts.templates import AnyProblem
-from frr.scoring.judge import Judgement, Outcome, ScoredTrace, read_prompts
+from frr.errors import InputError
+from frr.prompts.records import Task, read_prompts
+from frr.scoring.judge import Judge, ScoringSettings
+from frr.scoring.scores import Correctness, Judgement, Outcome, ScoredTrace, correctness_of
 from frr.storage.files import Provenance
 from frr.storage.fingerprints import Inputs
-from frr.storage.records import read_records, write_records
+from frr.storage.records import read_about, write_records
 from frr.study.stage import Stage
-from frr.traces.corrections import READING, read_differently
-from frr.traces.records import Trace, read_traces
-
-_GIVEN = "as its file says"
+from frr.study.study import Study
+from frr.traces.records import Authorship, TextTrace, Trace, read_traces
 
 
-def score(provenance: Provenance, author: str, prompts: Path, traces: Path, out: Path) -> None:
-    scores, about = _judged(prompts, traces)
-    write_records(out, "scores", {**provenance, **READING}, scores, {"model": author, **about})
+def score(
+    provenance: Provenance,
+    author: str,
+    scoring: ScoringSettings,
+    prompts: Path,
+    traces: Path,
+    out: Path,
+) -> None:
+    task = read_about(prompts, "prompts", Task)
+    rewritten = read_about(traces, "traces", Authorship).rewritten_from is not None
+    about = {"model": author, "family": task.family, "naming": task.naming.name}
+    scores = judge_traces(scoring, prompts, traces)
+    write_records(out, "scores", provenance, scores, about | {"rewritten": rewritten})
 
 
-def _judged(prompts: Path, traces: Path) -> tuple[list[ScoredTrace], dict[str, Any]]:
+def judge_traces(scoring: ScoringSettings, prompts: Path, traces: Path) -> list[ScoredTrace]:
+    """Judge each trace of a shard. An imported trace with no right answer gets no score."""
     task, by_puzzle = read_prompts(prompts)
     authorship, stored = read_traces(traces)
     # A rewritten trace is judged by what its author wrote.
-    written = task.model_copy(update={"naming": authorship.rewritten_from or task.naming})
-    scores = []
+    written_task = task.model_copy(update={"naming": authorship.rewritten_from or task.naming})
+    judge, scores = Judge(written_task, scoring), []
     for trace in stored:
-        problem: AnyProblem | None
+        judgement: Judgement | None
         length: int | None
-        verdict = None
         if isinstance(trace, Trace):
-            problem, response = by_puzzle[trace.puzzle].problem, trace.response
+            problem = by_puzzle[trace.puzzle].problem
+            judgement = judge.judge(problem, trace.response, trace.thinking_tag, trace.truncated)
             length = len(trace.tokens) - trace.prompt_length
         else:
-            problem, response = trace.problem, trace.original_response or trace.response
+            try:
+                judgement = judge_text_trace(judge, scoring, trace)
+            except ValueError as error:
+                raise InputError(f"{traces}, trace {trace.id or trace.puzzle}: {error}") from error
             length = trace.response_tokens
-            if trace.correct is not None:
-                failure: Outcome = "truncated" if trace.truncated else "wrong"
-                verdict = Judgement(outcome="correct" if trace.correct else failure, detail=_GIVEN)
-        if problem is not None:
-            verdict = written.judge(problem, response, trace.thinking_tag, trace.truncated)
-        if verdict is not None:
+        if judgement:
             which = {"puzzle": trace.puzzle, "sample": trace.sample}
-            scores.append(ScoredTrace(**dict(verdict), **which, response_tokens=length))
-    about = {
-        "family": task.family,
-        "naming": task.naming.name,
-        "rewritten": authorship.rewritten_from is not None,
-    }
-    return scores, about
+            scores.append(ScoredTrace(**dict(judgement), **which, response_tokens=length))
+    return scores
 
 
-def _why_superseded(result: Path, inputs: Inputs) -> str | None:
-    """Scores choose the traces of dumps and trials, so right ones are left as they are."""
-
-    def differs() -> bool:
-        now, _ = _judged(inputs["prompts"][0], inputs["traces"][0])
-        then = read_records(result, "scores", ScoredTrace)
-        return [(one.outcome, one.plan) for one in now] != [(one.outcome, one.plan) for one in then]
-
-    if read_differently(result, inputs, differs):
-        return f"{result} holds an answer that frr 0.1.0 misread (docs/scoring.md)"
+def judge_text_trace(judge: Judge, scoring: ScoringSettings, trace: TextTrace) -> Judgement | None:
+    """Judge an imported trace or an endpoint's, or take the judgement that its file gave."""
+    if trace.problem is not None and scoring.scoring != "column":
+        if not judge.can_judge(trace.problem):
+            return None
+        judge.check(trace.problem)
+        response = trace.original_response or trace.response
+        return judge.judge(trace.problem, response, trace.thinking_tag, trace.truncated)
+    if trace.correct is not None:
+        failure: Outcome = "truncated" if trace.truncated else "wrong"
+        return Judgement(outcome="correct" if trace.correct else failure, detail="as its file says")
+    if scoring.scoring == "column":
+        raise ValueError("it has no `correct`, which `scoring: column` needs")
     return None
+
+
+def scoring_of(study: Study, family: str) -> ScoringSettings:
+    return study.config.families[family].scoring_settings()
+
+
+def _correctness_now(tracked: Mapping[str, str], inputs: Inputs) -> Correctness:
+    scoring = ScoringSettings.model_validate_json(tracked["scoring"])
+    return correctness_of(judge_traces(scoring, *inputs["prompts"], *inputs["traces"]))
 
 
 STAGE = Stage(
     score,
-    version=1,
-    tracked={"author": lambda study, author: author},
-    superseded=_why_superseded,
+    version=2,
+    why_this_version="may hold answers that an earlier release misread, and is scored again.",
+    tracked={"author": lambda study, author: author, "scoring": scoring_of},
+    correctness_now=_correctness_now,
 )

@@ -1,6 +1,7 @@
 """Pooling a naming's chosen traces into steering vectors. None of them is held out."""
 
 import logging
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
@@ -9,7 +10,7 @@ from frr.errors import InputError
 from frr.representations.dump import read_view
 from frr.representations.reduction import pool_traces, write_representations
 from frr.running.engine_choice import engine_of
-from frr.scoring.judge import correct_traces
+from frr.scoring.scores import Correctness, correct_traces, read_correctness
 from frr.storage.files import Provenance
 from frr.study.config.schema import VectorSettings
 from frr.study.stage import Stage
@@ -30,27 +31,32 @@ class VectorsJob(VectorSettings):
             first_held_out=study.extraction(family).stop,
         )
 
+    def choose(self, traces: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Return the first (puzzle, sample) pairs that are not held out, first samples first."""
+        eligible = [(puzzle, sample) for puzzle, sample in traces if puzzle < self.first_held_out]
+        return sorted(eligible, key=lambda trace: (trace[1], trace[0]))[: self.traces]
+
 
 def vectors(
-    provenance: Provenance, settings: VectorsJob, dumps: list[Path], scores: list[Path], out: Path
+    provenance: Provenance,
+    settings: VectorsJob,
+    dumps: list[Path],
+    selected_by: list[Path],
+    out: Path,
 ) -> None:
     engine_of(dumps)
-    view, correct = read_view(dumps, "depth"), correct_traces(scores)
-    # Every puzzle's first sample comes before any puzzle's second.
-    dumped = sorted(((one.puzzle, one.sample) for one in view.traces()), key=lambda one: one[::-1])
-    eligible = [
-        (puzzle, sample)
-        for puzzle, sample in dumped
-        if puzzle < settings.first_held_out
-        and (settings.select == "all" or (puzzle, sample) in correct)
-    ]
-    if len(eligible) < settings.min_traces:
+    view = read_view(dumps, "depth")
+    if settings.select == "all":
+        chosen = settings.choose((trace.puzzle, trace.sample) for trace in view.traces())
+    else:
+        chosen = settings.choose(correct_traces(read_correctness(selected_by)))
+    if len(chosen) < settings.min_traces:
         raise InputError(
             f"{out} needs {settings.min_traces} correct traces, and the {settings.first_held_out} "
-            f"puzzles that are not held out have only {len(eligible)}. Lower `vectors.min_traces`, "
+            f"puzzles that are not held out have only {len(chosen)}. Lower `vectors.min_traces`, "
             "raise the family's `puzzles`, or set `vectors.select: all` to use wrong ones too."
         )
-    pooled = pool_traces(view, set(eligible[: settings.traces]))
+    pooled = pool_traces(view, set(chosen))
     for timestamp in pooled.timestamps:
         concept, fewest = pooled.scarcest_concept(timestamp, KINDS)
         log.info(
@@ -59,4 +65,9 @@ def vectors(
     write_representations(out, provenance, [("depth", pooled)])
 
 
-STAGE = Stage(vectors, version=1, tracked={"settings": VectorsJob.of})
+def _chosen_traces(tracked: Mapping[str, str], by_file: list[Correctness]) -> object:
+    correct = (trace for correctness in by_file for trace in correct_traces(correctness))
+    return VectorsJob.model_validate_json(tracked["settings"]).choose(correct)
+
+
+STAGE = Stage(vectors, version=1, tracked={"settings": VectorsJob.of}, selection=_chosen_traces)

@@ -13,9 +13,9 @@ from frr.base import Concept, is_obfuscated, narrow
 from frr.models.fetching import read_model
 from frr.models.reader import Reader
 from frr.models.registry import PromptFormat
+from frr.prompts.records import read_prompts
 from frr.representations.coverage import Outline, cover, order_agreement
 from frr.representations.sampling import Sampling
-from frr.scoring.judge import read_prompts
 from frr.stages.dump import DumpJob
 from frr.storage.files import Provenance
 from frr.storage.tables import write_table
@@ -56,12 +56,12 @@ def windows(
     model: Path,
     prompts: list[Path],
     traces: list[Path],
-    scores: list[Path],
+    selected_by: list[Path],
     out: Path,
 ) -> None:
     sampling, namings = settings.sampling, settings.reading.namings
     reader = Reader(read_model(model), settings.prompt_format, sampling.max_tokens)
-    shards, scored = by_naming(namings, traces), by_naming(namings, scores)
+    shards, scored = by_naming(namings, traces), by_naming(namings, selected_by)
     outlines: dict[str, list[Outline]] = {}
     for naming, prompts_file in zip(namings, prompts, strict=True):
         task, by_puzzle = read_prompts(prompts_file)

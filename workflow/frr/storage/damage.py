@@ -27,9 +27,9 @@ def parse_note(text: bytes, path: Path) -> dict[str, Any]:
 
 
 def verified(note: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    """The note without its checksum. Stamps from frr 0.1.0 have none, and pass."""
+    """Check a stamp or seal against its checksum, and return it without the checksum."""
     values = {key: value for key, value in note.items() if key != "checksum"}
-    if note.get("checksum") not in (None, digest(values)):
+    if note.get("checksum") != digest(values):
         raise DamagedFileError(f"{path} is damaged: its stamp does not match its checksum")
     return values
 

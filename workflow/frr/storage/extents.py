@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from frr.storage.files import atomic, new_scratch_file, scratch_files
+from frr.storage.files import atomic, finished_name, new_scratch_file, scratch_files
 from frr.storage.journal import Journal
 
 Part = bytes | memoryview
@@ -68,8 +68,11 @@ class Extents:
         self.recovered = True
 
     def _read(self, note: Mapping[str, Any]) -> list[bytes] | None:
-        """A scratch file that was finished has become the output."""
-        for path in (self._output.with_name(note["file"]), self._output):
+        """Read a result from the scratch file that it was written to, or from what that became.
+
+        That file may belong to another shard, so a new `shard_size` captures nothing again.
+        """
+        for path in map(self._output.with_name, (note["file"], finished_name(note["file"]))):
             with suppress(FileNotFoundError), path.open("rb") as file:
                 parts = []
                 for offset, size in note["extents"]:

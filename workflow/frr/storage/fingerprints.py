@@ -12,12 +12,15 @@ from typing import Any, NamedTuple
 from frr.base import digest
 from frr.errors import DamagedFileError, InputError
 from frr.storage.damage import suspicion_of
-from frr.storage.files import parse_stamp, sidecar
+from frr.storage.files import sidecar
+from frr.storage.formats import parse_stamp
 from frr.storage.hashes import hash_file
 from frr.storage.records import checked_lines, read_header
 
 USER_FILES = "files"
 """The name of the input that holds files which no rule makes. All others hold results."""
+SELECTED_BY = "selected_by"
+"""The name of the input that holds scores which a job uses only to select its traces."""
 
 
 class Fingerprint(NamedTuple):
@@ -37,31 +40,33 @@ Inputs = Mapping[str, Sequence[Path]]
 """A job's input files, by name."""
 
 
-class Correction(NamedTuple):
-    """A mended fault that changes a stage's result for some inputs, and spares the others."""
-
-    key: str
-    """Enters the fingerprint where the correction applies."""
-    reason: str
-    applies: Callable[[Inputs], bool]
-
-
 def fingerprint(
     stage: tuple[str, int],
     values: Mapping[str, str],
     inputs: Inputs,
     read: Callable[[Path], Stored],
-    corrections: Sequence[Correction] = (),
+    selection: object,
 ) -> Fingerprint:
-    """A job's, from its stage's name and version, its tracked arguments and its named inputs."""
+    """Return the fingerprint of a job's results.
+
+    Args:
+        stage: The name and version of the job's stage.
+        values: The job's tracked arguments, as text.
+        inputs: The job's input files.
+        read: Gives the fingerprint and content of an input that is itself a result.
+        selection: The traces that the scores under `SELECTED_BY` select, as JSON values. It stands
+            in for those files. None means that it is not known yet.
+    """
     files = [(path.name, hash_file(path)) for path in inputs.get(USER_FILES, [])]
-    results = [read(path) for name in inputs if name != USER_FILES for path in inputs[name]]
-    settings = digest(stage, values, files, [one.fingerprint.settings for one in results])
-    contents = [one.content for one in results]
-    if not all(contents):
+    result_inputs = [name for name in inputs if name not in (USER_FILES, SELECTED_BY)]
+    results = [read(path) for name in result_inputs for path in inputs[name]]
+    settings = digest(stage, values, files, [result.fingerprint.settings for result in results])
+    contents = [result.content for result in results]
+    if not all(contents) or selection is None:
         return Fingerprint(settings, None)
-    contents += [correction.key for correction in corrections if correction.applies(inputs)]
-    return Fingerprint(settings, digest(settings, contents))
+    # A job that selects by no score, such as `fetch_model`, hashes its inputs alone.
+    selected = [selection] if inputs.get(SELECTED_BY) else []
+    return Fingerprint(settings, digest(settings, contents, *selected))
 
 
 def is_reproducible(path: Path) -> bool:
@@ -82,7 +87,7 @@ def read_stored(path: Path) -> Stored:
             _check_in_full(path)
     except InputError:
         raise
-    # A stamp from frr 0.1.0 has no checksum, so damage to it can show as any of these.
+    # A stamp of version 1 may have no checksum, so damage to it can show as any of these.
     except (KeyError, TypeError, ValueError, RuntimeError, OSError) as error:
         if getattr(error, "errno", None):
             raise

@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frr.errors import DamagedFileError
+from frr.storage import migrations
 from frr.storage.damage import found_damaged
-from frr.storage.files import Provenance, atomic, check_stamp, stamp
+from frr.storage.files import Provenance, atomic
+from frr.storage.formats import check_stamp, stamp
 from frr.storage.seal import check_seal, seal
 
 CHECKSUMS = "_checksums"
@@ -64,10 +66,13 @@ def checksums_of(vectors: NDArray[np.float32]) -> NDArray[np.uint32]:
 
 
 class CheckedArray:
-    """A float32 dataset of [..., width] that is checked as it is read, unless from frr 0.1.0."""
+    """A float32 dataset of [..., width] that is checked as it is read."""
 
     def __init__(self, group: Any, name: str) -> None:
-        self._values, self._checksums = group[name], group.get(name + CHECKSUMS)
+        self._values, self._checksums = (
+            group[name],
+            migrations.checksums_of_array(group, name + CHECKSUMS),
+        )
 
     def __getitem__(self, index: Any) -> NDArray[np.float32]:
         values = np.asarray(self._values[index])
@@ -84,7 +89,7 @@ class VectorsOnDisk:
     """
 
     def __init__(self, group: Any, name: str) -> None:
-        values, checksums = group[name], group.get(name + CHECKSUMS)
+        values, checksums = group[name], migrations.checksums_of_array(group, name + CHECKSUMS)
         self._path, self._name = Path(values.file.filename), values.name[1:]
         self._start, self._shape = values.id.get_offset(), values.shape
         self._checksums: Any = None if checksums is None else checksums[:]

@@ -40,10 +40,6 @@ class Journal:
             for key, timed in found.items()
         }
 
-    def keys_with(self, field: str) -> set[str]:
-        """The keys of the results that have this field."""
-        return {key for key, payload in self._entries() if f'"{field}":'.encode() in payload}
-
     def _entries(self) -> Iterator[tuple[str, bytes]]:
         for path in sorted(self._folder.glob("*.journal")):
             with path.open("rb") as file:

@@ -11,8 +11,10 @@ from pydantic import BaseModel
 from pydantic_core import to_json, to_jsonable_python
 
 from frr.errors import DamagedFileError
+from frr.storage import migrations
 from frr.storage.damage import found_damaged, with_checksum
-from frr.storage.files import Provenance, atomic, parse_stamp, stamp
+from frr.storage.files import Provenance, atomic
+from frr.storage.formats import parse_stamp, stamp
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -39,7 +41,7 @@ def write_records(
 
 def read_header(path: Path, format: str | None) -> dict[str, Any]:
     with path.open("rb") as file:
-        return _header(file, path, format)
+        return migrations.upgraded_stamp(_header(file, path, format))
 
 
 def read_about(path: Path, format: str, about_type: type[R]) -> R:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from frr.analysis import analyses
 from frr.analysis.record import Analysis
 from frr.errors import InputError
-from frr.inputs.python import load_plugin
+from frr.inputs.python import load_user_module
 from frr.interventions import probes
 from frr.interventions.probe import Probe, Sweep
 from frr.lookup import defined_in, import_all
@@ -24,7 +24,10 @@ class Catalogue:
     """Each by its name. Built-in modules are imported on first use, since most jobs need none."""
 
     def __init__(self, plugins: Sequence[str] = ()) -> None:
-        self._plugins = {location: load_plugin(location) for location in plugins}
+        try:
+            self._plugins = {location: load_user_module(location) for location in plugins}
+        except InputError as error:
+            raise InputError(f"plugins: {error}") from error
         self._sources: dict[int, tuple[Path, ...]] = {}
         for location, plugin in self._plugins.items():
             if not any(defined_in(plugin.module, kind) for kind in (Probe, Analysis, Figure)):

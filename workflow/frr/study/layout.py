@@ -44,6 +44,8 @@ class Layout:
         self.figure = under("figures/{name}.{type}")
         self.excerpts = under("excerpts/{model}/{author}/{family}.jsonl")
         self.report = under("report.html")
+        self.superseded = under("superseded")
+        """Holds the tables and figures that the study no longer gives."""
 
         # A journal is no rule's output. It outlives changes of settings, and shards share it.
         self.journal = under("journal/{stage}/{author}/{family}/{naming}")
@@ -75,6 +77,12 @@ def paths(pattern: str, **values: str | Iterable[str]) -> list[str]:
 def as_glob(pattern: str) -> str:
     """Matches any value of the wildcards that are left."""
     return _WILDCARD.sub("*", pattern)
+
+
+def existing_files(pattern: str) -> list[Path]:
+    """Return the files that match a pattern, whatever the values of its remaining wildcards."""
+    path = Path(as_glob(pattern))
+    return sorted(Path(path.anchor).glob(str(path.relative_to(path.anchor))))
 
 
 def by_naming(namings: Sequence[str], files: Sequence[Path]) -> dict[str, list[Path]]:

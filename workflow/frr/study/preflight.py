@@ -1,18 +1,17 @@
 """Checks that need a family's domain, words or template. They run once, before any job."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from frr.base import KINDS, Concept
 from frr.errors import InputError
 from frr.namings.files import make_naming
 from frr.prompts.templates import check_unused, compile_template, read_template
 from frr.representations.rereading import WORD
+from frr.study.answer_checks import check_likelihood_outcomes, check_right_answers
 from frr.study.engines import check_one_engine
-from frr.study.layout import fill
 from frr.study.study import Study
 from frr.study.targets import study_figures
-from frr.study.upgrade import check_stored_traces
+from frr.study.upgrade import check_stored_results
 from frr.traces.behaviour import read_cues
 
 
@@ -26,16 +25,18 @@ def check_study(study: Study) -> None:
     for name in study.config.families:
         try:
             concepts = checked_concepts(study, name)
+            check_right_answers(study.config.families[name])
         except InputError as error:
             raise InputError(f"families.{name}: {error}") from error
         _check_measurable(study, name, concepts)
-        _check_answers(study, name)
-    check_stored_traces(study)
+        _check_has_prompts(study, name)
+    check_likelihood_outcomes(study)
+    check_stored_results(study)
 
 
 def family_warnings(study: Study) -> Iterator[str]:
     for name, family in study.config.families.items():
-        for warning in family.warnings(Path(fill(study.layout.puzzles, family=name))):
+        for warning in family.warnings():
             yield f"families.{name}: {warning}"
 
 
@@ -83,8 +84,8 @@ def _check_measurable(study: Study, family: str, concepts: list[Concept]) -> Non
                 )
 
 
-def _check_answers(study: Study, name: str) -> None:
-    """Refuses work that needs puzzles or right answers which the family lacks."""
+def _check_has_prompts(study: Study, name: str) -> None:
+    """Refuse a model that is to answer a family which has only imported traces."""
     config, family = study.config, study.config.families[name]
     writers = [author for author, written in config.writings() if written == name]
     if (models := [one for one in writers if one not in config.imports]) and family.lacks_puzzles():
@@ -92,18 +93,6 @@ def _check_answers(study: Study, name: str) -> None:
             f"families.{name}: {family.lacks_puzzles()}, so {models[0]} has nothing to answer. Let "
             "it only read imported traces, with `reads`."
         )
-    for key, experiment in config.experiments.items():
-        of_answers = set(experiment.outcomes) - {"accuracy"}
-        if study.probe_of(experiment).likelihood_of == "continuation":
-            of_answers -= {"log_likelihood"}
-        if (
-            config.family_of(experiment) == name
-            and of_answers
-            and (why := family.lacks_references())
-        ):
-            raise InputError(
-                f"experiments.{key}.outcomes: {min(of_answers)} scores a right answer, and {why}"
-            )
 
 
 def _check_rule_names(study: Study) -> None:

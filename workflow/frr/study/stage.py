@@ -1,14 +1,15 @@
 """What a stage is: a function that writes results, and how a study decides its arguments."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from frr.storage.fingerprints import Correction, Inputs
+from frr.scoring.scores import Correctness
+from frr.storage.fingerprints import Inputs
 from frr.study.catalogue import Catalogue
 from frr.study.layout import fill
 from frr.study.study import Study
@@ -17,25 +18,40 @@ Cut = Callable[..., BaseModel | str | Path]
 """Gives one argument of a job. It takes the study, and then any wildcard or param by name."""
 
 
+def _every_score(tracked: Mapping[str, str], by_file: list[Correctness]) -> object:
+    return [sorted(correctness.items()) for correctness in by_file]
+
+
 @dataclass(frozen=True)
 class Stage:
+    """A function that writes results, and the parts of a study that those results depend on.
+
+    A result goes stale in one way: the stage's version, its tracked arguments or its inputs change.
+    """
+
     run: Callable[..., None]
     """Takes `provenance`, the rule's inputs and outputs by name, and the arguments below."""
     version: int
-    """A fingerprint holds this and not the code, so a change to the results must raise it."""
+    """Fingerprints hold this and not the code, so a change that alters results must raise it."""
+    why_this_version: str = "was made by an earlier release of frr."
+    """Tells the user why a result of an earlier version is made again. It follows the path."""
     tracked: Mapping[str, Cut] = field(default_factory=dict)
     """The arguments that enter the fingerprint: a change to these, and to no others, reruns it."""
     untracked: Mapping[str, Cut] = field(default_factory=dict)
+    """The arguments that cannot change a result, such as the path of a journal."""
+    journal_version: int = 1
+    """Enters the keys of the stage's journal. Raise it only if the same request to a model now
+    gives another result, since the model then does all its work again."""
     online: bool = False
-    """Whether it may reach Hugging Face. Such a stage runs where Snakemake does."""
+    """Whether the stage may reach Hugging Face. Such a stage runs where Snakemake does."""
     stored_as: Callable[[Catalogue, Mapping[str, str]], tuple[str, int]] | None = None
     """Gives the name and version in a job's fingerprint, where they are not the stage's own."""
-    superseded: Callable[[Path, Inputs], str | None] = lambda result, inputs: None
-    """Says why a stored result is wrong, where only a look at the result can tell."""
-    corrections: Sequence[Correction] = ()
-    """The same where the inputs tell. It also reaches what was made from a deleted result."""
-    why_this_version: str = ""
-    """Tells a user why a result of an earlier version is made again, if that takes model work."""
+    selection: Callable[[Mapping[str, str], list[Correctness]], object] = _every_score
+    """Takes the tracked arguments and the scores of each `selected_by` input, and gives all that
+    the job uses of those scores. Other changes to the scores do not rerun the job."""
+    correctness_now: Callable[[Mapping[str, str], Inputs], Correctness] | None = None
+    """For the stage that writes scores: judges a job's traces without writing anything, so that
+    even a dry run knows whether new scores would select other traces."""
 
     def identity(self, catalogue: Catalogue, arguments: Mapping[str, str]) -> tuple[str, int]:
         """The name and version that a job's results carry."""

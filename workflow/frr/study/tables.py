@@ -9,6 +9,7 @@ from frr.errors import InputError
 from frr.families.gsm8k.wording import WordProblemSet
 from frr.study.study import Study
 
+_CONTRAST_KEYS = ("probe", "condition", "control", "scale")
 _SWITCHED_ON_BY = {"rereadings": "rereading", "mention_states": "mention_states"}
 
 
@@ -21,7 +22,9 @@ class Table(NamedTuple):
     applies: Callable[[Study], object] = lambda _: True
     """Whether a study can give it, beyond having its parts."""
     analysis: Analysis | None = None
-    """The one that makes it."""
+    """The analysis that makes it."""
+    keys: tuple[str, ...] = ()
+    """The columns that say what a row is about, beyond the standard ones."""
 
     def readings(self, study: Study) -> list[tuple[str, str, str]]:
         """(model, author, family) for each reading that has a part of it."""
@@ -55,31 +58,35 @@ _BEFORE_ANALYSES = (
         caption="Outcomes for each model and naming, with a 95% Wilson interval for accuracy that "
         "is clustered by puzzle. The table also counts traces that end in a loop.",
     ),
-    Table("behaviour", "writing"),
+    Table("behaviour", "writing", keys=("label", "start", "end")),
     Table(
         "naming_overlaps",
         caption="Words that two namings share, which align them with no abstraction.",
+        keys=("word", "other_naming"),
     ),
     Table(
         "word_coverage",
         caption="How many problems have a word that is replaced.",
         applies=word_families,
+        keys=("words",),
     ),
     Table("windows", "reading"),
 )
 _AFTER_ANALYSES = (
-    Table("unembedding", "reading", applies=lambda study: study.config.unembedding),
+    Table("unembedding", "reading", applies=lambda study: study.config.unembedding, keys=("rank",)),
     Table(
         "criteria",
         caption="A verdict on each of the paper's three criteria, with its effect and its rule.",
         applies=lambda study: study.config.readings(),
+        keys=("criterion",),
     ),
-    Table("trials", "experiment"),
+    Table("trials", "experiment", keys=("probe", "condition", "scale", "seed")),
     Table(
         "contrasts",
         "experiment",
         "Each condition against each of its controls, paired by puzzle. Holm's correction "
         "covers one model, experiment and outcome.",
+        keys=(*_CONTRAST_KEYS, "outcome"),
     ),
     Table(
         "steering_tests",
@@ -88,6 +95,7 @@ _AFTER_ANALYSES = (
         "cannot see a harm, compares with no control, and takes namings that share "
         "puzzles as independent, so prefer the contrasts.",
         applies=lambda study: study.config.paper,
+        keys=_CONTRAST_KEYS,
     ),
     Table(
         "interchange",
@@ -97,8 +105,9 @@ _AFTER_ANALYSES = (
         applies=lambda study: any(
             "interchange" in one.outcomes for one in study.config.experiments.values()
         ),
+        keys=_CONTRAST_KEYS,
     ),
-    Table("steering_by_naming", "experiment"),
+    Table("steering_by_naming", "experiment", keys=_CONTRAST_KEYS),
     Table("noise_floor", "experiment", "Outcomes that flip when the baseline is only run again."),
 )
 
@@ -106,7 +115,7 @@ _AFTER_ANALYSES = (
 def known_tables(study: Study) -> dict[str, Table]:
     """Every table by its name, whether or not this study can give it."""
     analysed = [
-        Table(name, "reading", caption, analysis=analysis)
+        Table(name, "reading", caption, analysis=analysis, keys=analysis.keys)
         for analysis in study.catalogue.analyses.values()
         for name, caption in analysis.tables.items()
     ]

@@ -1,4 +1,7 @@
-"""Stopping a study whose stored traces a changed default would replace, until its file chooses."""
+"""Stopping a study whose results from an earlier release only new model work would replace.
+
+Each error names the step to take. CHANGELOG.md gives the reasons.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,12 +9,53 @@ from pathlib import Path
 from typing import Any
 
 from frr.errors import DamagedFileError, InputError
+from frr.families.pddl import Pddl
+from frr.models.fetching import FetchedModel, cannot_be_batched, read_model, text_config
 from frr.storage.fingerprints import read_stamp
-from frr.study.layout import Layout, as_glob, fill
+from frr.study.layout import Layout, existing_files, fill
 from frr.study.study import Study
 
 
-def check_stored_traces(study: Study) -> None:
+def check_stored_results(study: Study) -> None:
+    _check_changed_defaults(study)
+    for problem, files in _wrong_results(study):
+        raise InputError(f"{problem} To go on, delete {files}, and the model's work is done again.")
+
+
+def _wrong_results(study: Study) -> Iterator[tuple[str, str]]:
+    """Yield each fault of frr 0.1.0 that the stored results have, and the files that hold it."""
+    layout = study.layout
+    for name, family in study.config.families.items():
+        for path, stamp in _stamps(fill(layout.puzzles, family=name)):
+            if isinstance(family, Pddl) and stamp["about"].get("linked", True):
+                wording = 'its stored prompts say "move a from b" for (move a b)'
+                yield f"families.{name}: {wording}, which may be backwards.", str(path)
+    for use in study.config.models:
+        for path, stamp in _stamps(fill(layout.model, model=use.name)):
+            if _is_from_first_release(stamp) and _was_batched_wrongly(read_model(path)):
+                fault = "frr 0.1.0 ran its chunked attention or LongRoPE wrongly on transformers"
+                yield f"models.{use.name}: {fault}.", str(path)
+        if use not in study.config.readers:
+            traces, journal = (
+                fill(pattern, stage="ask", author=use.name).partition("/{")[0]
+                for pattern in (layout.traces, layout.journal)
+            )
+            stamps = _stamps(fill(layout.traces, author=use.name))
+            if any(_is_from_first_release(stamp) for _, stamp in stamps):
+                fault = "frr 0.1.0 stored an endpoint's failed replies as if they were answers"
+                yield f"models.{use.name}: {fault}.", f"{traces} and {journal}"
+
+
+def _is_from_first_release(stamp: dict[str, Any]) -> bool:
+    return bool(stamp["provenance"]["frr"] == "0.1.0")
+
+
+def _was_batched_wrongly(model: FetchedModel) -> bool:
+    may_be = model.architecture in ("gpt_neo", "llama4_text", "phi3", "phimoe")
+    return may_be and cannot_be_batched(text_config(model, model.folder()))
+
+
+def _check_changed_defaults(study: Study) -> None:
     for name, family in study.config.families.items():
         if family.order is None and study.has_lists(name) and _was_run_in_one_order(study, name):
             raise InputError(
@@ -38,13 +82,13 @@ def _was_run_in_one_order(study: Study, family: str) -> bool:
     authors = [a for a, f in config.writings() if f == family and a not in config.imports]
     places = [{"author": author, "family": family} for author in authors]
     begun = [fill(one, **where) for one in (layout.traces, layout.journal) for where in places]
-    if any(_files(pattern) for pattern in begun):
+    if any(existing_files(pattern) for pattern in begun):
         return any("order" not in one for one in _settings(fill(layout.prompts, family=family)))
     if config.archive is None:
         return False
     archived = Layout(Path(config.archive)).archived_traces
-    files = (path for where in places for path in _files(fill(archived, **where)))
-    return any(read_stamp(path)["provenance"].get("order", "fixed") == "fixed" for path in files)
+    stamps = (stamp for where in places for _, stamp in _stamps(fill(archived, **where)))
+    return any(stamp["provenance"]["order"] == "fixed" for stamp in stamps)
 
 
 def _shares_traces(study: Study, author: str) -> bool:
@@ -52,13 +96,12 @@ def _shares_traces(study: Study, author: str) -> bool:
     return any(one.get("skipped") == 0 for pattern in patterns for one in _settings(pattern))
 
 
-def _files(pattern: str) -> list[Path]:
-    path = Path(as_glob(pattern))
-    return sorted(Path(path.anchor).glob(str(path.relative_to(path.anchor))))
+def _stamps(pattern: str) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Yield each whole result that matches a pattern of the layout, with its stamp."""
+    for path in existing_files(pattern):
+        with suppress(DamagedFileError, FileNotFoundError):
+            yield path, read_stamp(path)
 
 
 def _settings(pattern: str) -> Iterator[dict[str, Any]]:
-    """Yield the settings that each stored result of this pattern was made with."""
-    for path in _files(pattern):
-        with suppress(DamagedFileError, FileNotFoundError):
-            yield read_stamp(path)["provenance"]["arguments"]["settings"]
+    return (stamp["provenance"]["arguments"]["settings"] for _, stamp in _stamps(pattern))

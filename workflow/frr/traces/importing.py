@@ -1,7 +1,5 @@
 """Reading a user's file of traces: JSON Lines, JSON, CSV or an Inspect log."""
 
-import sys
-import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -11,23 +9,17 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError, field_validator
 from frr import limits
 from frr.base import Record, added, describe_invalid
 from frr.errors import InputError
-from frr.inputs.files import parse_json, parse_json_object, read_text
+from frr.inputs.files import parse_json, read_text
 from frr.inputs.records import Placed, entries_of, field, read_user_records
-from frr.inputs.traces.fields import as_prompt, fields_of
-from frr.planning.strips import Problem
-from frr.prompts.templates import AnyProblem
-from frr.scoring.judge import Task
-from frr.scoring.numbers import ExpectedNumber
-from frr.scoring.questions import expecting_number
+from frr.inputs.traces.chat import as_prompt
+from frr.inputs.traces.fields import fields_of
+from frr.inputs.traces.inspect import read_eval_archive
+from frr.inputs.traces.planbench import PlanBenchResults
+from frr.planning.strips import Problem, as_pddl
+from frr.prompts.problems import AnyProblem, ExpectedAnswer, ExpectedNumber, accepted_answers
+from frr.prompts.records import Task
+from frr.scoring.numbers import expected_number
 from frr.traces.records import THINKING_END, TextTrace, join_reply
-
-# Inspect packs its logs with Zstandard.
-if sys.version_info >= (3, 14):
-    import zipfile
-
-    from compression.zstd import ZstdError
-else:
-    from backports.zstd import ZstdError, zipfile
 
 FieldName = Literal[
     "id", "prompt", "thinking", "answer", "truncated", "response_tokens", "correct", "expected"
@@ -75,7 +67,7 @@ class _Line(BaseModel):
                 raise ValueError("it needs either `answer`, or `objects`, `init` and `goal`")
             return None
         if "answer" in given:
-            return expecting_number(given["answer"])
+            return expected_number(given["answer"])
         if isinstance(objects := given.get("objects"), list):
             given = given | {"objects": {str(name): name for name in objects}}
         return Problem.model_validate(given)
@@ -84,7 +76,7 @@ class _Line(BaseModel):
 def read_trace_records(path: Path, suffix: str, layout: FieldMap) -> list[Placed] | None:
     """None for a PlanBench result file."""
     if suffix == ".eval":
-        return _of_archive(path)
+        return read_eval_archive(path)
     if suffix != ".json":
         return read_user_records(path, suffix, [layout.fields.get("prompt") or "prompt"])
     content = parse_json(read_text(path, limits.DATA_BYTES), str(path))
@@ -93,38 +85,54 @@ def read_trace_records(path: Path, suffix: str, layout: FieldMap) -> list[Placed
     return entries_of(content["samples"] if isinstance(content, dict) else content, path)
 
 
-def _of_archive(path: Path) -> list[Placed]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            # A sample that was run again is written again, and the last one counts.
-            members = {one.filename: one for one in archive.infolist()}
-            names = sorted(name for name in members if name.startswith("samples/"))
-            size = sum(members[name].file_size for name in names)
-            limits.check(f"the unpacked size of {path}", size, limits.DATA_BYTES)
-            texts = {name: archive.read(name).decode() for name in names}
-    except (zipfile.BadZipFile, NotImplementedError, ZstdError, zlib.error) as error:
-        raise InputError(f"{path} is damaged, or is no Inspect log: {error}") from error
-    records = [(name, parse_json_object(text, f"{path}, {name}")) for name, text in texts.items()]
-    return sorted(records, key=lambda placed: str(placed[1].get("id")).zfill(20))
-
-
 def traces_of(
     records: Sequence[Placed], where: str, layout: FieldMap, task: Task
 ) -> list[TextTrace]:
     """`where` names their file."""
     traces: list[TextTrace] = []
+    places = []
     for place, record in _chosen(records, where, layout):
         try:
             trace = _trace(len(traces), place, record, layout, task)
         except ValueError as error:
             cause = _with_cure(error, record) if isinstance(error, ValidationError) else error
             raise InputError(f"{where}, {place}: {cause}") from error
-        if traces and trace.is_judged != traces[0].is_judged:
-            raise InputError(
-                f"{where}, {place}: give a `problem` on every line, or on none. So too `correct`."
-            )
         traces.append(trace)
+        places.append(place)
+    answered = [_has_right_answer(trace) for trace in traces]
+    for index, trace in enumerate(traces if any(answered) else ()):
+        if answered[index]:
+            continue
+        if not isinstance(trace.problem, ExpectedAnswer):
+            raise InputError(
+                f"{where}, {places[index]}: it has no `problem`, `expected` or `correct`, and "
+                "other traces do. Give one on every line, or on none."
+            )
+        # An empty answer, which only a user's own function can judge. No answer means no score.
+        problem = trace.problem.model_copy(update={"accepted": ("",)})
+        traces[index] = trace.model_copy(update={"problem": problem})
     return traces
+
+
+def _has_right_answer(trace: TextTrace) -> bool:
+    if isinstance(trace.problem, ExpectedAnswer):
+        return bool(trace.problem.accepted)
+    return trace.problem is not None or trace.correct is not None
+
+
+def misfit(task: Task, problem: AnyProblem) -> str | None:
+    """Say why an imported problem does not belong to this family, or return None if it does."""
+    if not isinstance(problem, Problem):
+        return "its problem needs `objects`, `init` and `goal`" if task.domain else None
+    if task.domain is None:
+        return "its problem needs an `answer`"
+    for fact in (*problem.init, *problem.goal):
+        known = fact and task.domain.predicates.get(fact[0]) == len(fact) - 1
+        if not known or not problem.objects.keys() >= set(fact[1:]):
+            return f"{as_pddl([fact])} is not a predicate of the domain with its objects"
+    if any(action.types for action in task.domain.actions.values()) and not problem.types:
+        return "its problem needs the `types` of its objects"
+    return None if problem.goal else "its problem has no goal"
 
 
 def _chosen(records: Sequence[Placed], where: str, layout: FieldMap) -> list[Placed]:
@@ -154,15 +162,13 @@ def _trace(
     found["prompt"] = as_prompt(found.get("prompt"))
     if place.startswith("row") and found.get("answer") is None and found.get("thinking"):
         found["answer"] = ""  # A table leaves the answer of a trace that was cut off empty.
-    by_column = task.scoring is not None and task.scoring.method == "column"
-    # frr judges a trace whose problem is given in its own form, unless the study says otherwise.
-    if found.get("problem") is not None and not (by_column or "correct" in layout.fields):
-        found["correct"] = None
     line = _Line.model_validate({key: value for key, value in found.items() if value is not None})
-    if by_column and line.correct is None:
-        raise ValueError("it has no `correct`, which `scoring: column` needs")
-    judged = line.correct is not None
-    problem = None if judged else line.problem or _problem(line.expected, record, task)
+    # frr judges a trace whose problem is given in its own form, unless `fields` names `correct`.
+    problem: AnyProblem | None = line.problem
+    if line.correct is not None and "correct" in layout.fields:
+        problem = None
+    elif problem is None and line.correct is None:
+        problem = _problem(line.expected, record, task)
     tag = THINKING_END if THINKING_END in line.answer or "<think>" in line.answer else None
     return TextTrace(
         puzzle=number,
@@ -176,9 +182,15 @@ def _trace(
 
 
 def _problem(expected: Any, record: dict[str, Any], task: Task) -> AnyProblem | None:
-    if task.scoring and (expected is not None or task.scoring.method == "function"):
-        return task.scoring.expecting(expected, row=record)
-    return None if expected is None or task.domain else expecting_number(expected)
+    if task.text_answers:
+        return ExpectedAnswer(accepted=accepted_answers(expected), row=record)
+    return None if expected is None or task.domain else expected_number(expected)
+
+
+def planbench_traces(results: PlanBenchResults, where: str, task: Task) -> list[TextTrace]:
+    """Turn the instances of a PlanBench result file into traces. `where` names the file."""
+    records = [(f"entry {number}", fields) for number, fields in enumerate(results.traces, 1)]
+    return traces_of(records, where, FieldMap(), task)
 
 
 def _with_cure(error: ValidationError, record: Mapping[str, Any]) -> str:

@@ -6,9 +6,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from frr.base import Record, added
+from frr.base import Record
 from frr.namings.naming import Naming
-from frr.prompts.templates import AnyProblem
+from frr.prompts.problems import AnyProblem
 from frr.storage.records import read_about, read_records
 
 THINKING_END = "</think>"
@@ -17,7 +17,7 @@ THINKING_END = "</think>"
 
 class Trace(Record):
     puzzle: int
-    sample: int = added(0)
+    sample: int = 0
     """Which of the puzzle's traces it is."""
     tokens: list[int]
     """The templated prompt, then the response."""
@@ -60,7 +60,7 @@ class TextTrace(Record):
     """A trace whose token ids are unknown: it was imported, or came from an endpoint."""
 
     puzzle: int
-    sample: int = added(0)
+    sample: int = 0
     id: str | None = None
     """Its name in the file that it was imported from."""
     prompt: str
@@ -71,14 +71,10 @@ class TextTrace(Record):
     response_tokens: int | None = None
     problem: AnyProblem | None = None
     """What frr judges it against."""
-    correct: bool | None = added(None)
+    correct: bool | None = None
     """The verdict of the file that it came from, which then stands for frr's own."""
     original_response: str | None = None
     """What the model wrote, if `response` has been rewritten."""
-
-    @property
-    def is_judged(self) -> bool:
-        return self.problem is not None or self.correct is not None
 
 
 def join_reply(

@@ -78,6 +78,7 @@ ALIGNMENT = Analysis(
     _analyse,
     settings=AlignmentSettings,
     version=2,
+    keys=("reference_naming", "reference_timestamp", "comparison"),
     tables={
         "alignment": "",
         "alignment_summary": "Alignment at the analysis layers. Leave one out and pairwise compare "

@@ -48,6 +48,7 @@ CONTROLS = Analysis(
     tables=dict.fromkeys(_TABLES, ""),
     reads="dumps",
     version=2,
+    keys=("control", "measure"),
     memory_mb=8000,
     minutes=120,
 )

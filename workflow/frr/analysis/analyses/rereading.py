@@ -42,5 +42,6 @@ REREADING = Analysis(
         "(clean). Intervals are over namings and puzzles, and not widened for their number.",
     },
     version=2,
+    keys=("view", "measure", "test", "first_timestamp", "last_timestamp"),
     memory_mb=16000,
 )

@@ -27,5 +27,6 @@ RISE_OF_MEANS = Analysis(
     "measure_rise_of_means",
     _measure,
     version=2,
+    keys=("measure", "test"),
     tables={"rise_of_means": "The change in alignment over all mentions, with no control."},
 )

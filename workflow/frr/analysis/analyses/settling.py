@@ -118,5 +118,9 @@ def _measure(activations: MentionActivations[Reading]) -> Tables:
 
 
 SETTLING = Analysis(
-    "find_settling", _measure, tables={"mention_roles": "", "settling": ""}, reads="mention_states"
+    "find_settling",
+    _measure,
+    tables={"mention_roles": "", "settling": ""},
+    reads="mention_states",
+    keys=("mention",),
 )

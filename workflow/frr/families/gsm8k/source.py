@@ -17,7 +17,6 @@ class Gsm8k(PuzzleSource):
     shared_type = WordProblemSet
     puzzle_type = WordProblem
     default_template = "arithmetic"
-    unstamped_content = "d2ecfb143122badc8b7fd68c7d61cd0b"
 
     kind: Literal["gsm8k"] = "gsm8k"
     puzzles: PuzzleCount = 300

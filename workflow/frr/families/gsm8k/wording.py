@@ -17,9 +17,10 @@ from frr.namings.files import read_namings
 from frr.namings.naming import Naming
 from frr.namings.rewriting import rewrite
 from frr.prompts.order import FIXED_ORDER, ListOrder
-from frr.prompts.templates import Prompt, check_frame, check_unused, fill
-from frr.scoring.judge import Task
-from frr.scoring.numbers import ExpectedNumber, as_decimal, parse_number
+from frr.prompts.problems import ExpectedNumber
+from frr.prompts.records import Prompt, Task
+from frr.prompts.templates import check_frame, check_unused, fill
+from frr.scoring.numbers import as_decimal, parse_number
 
 _SENTENCE_START = re.compile(r"(?:\A|(?<!\bM[rs])(?<!\bMrs)(?<!\bDr)[.?!][\"\u201d]?\s)\s*\Z")
 

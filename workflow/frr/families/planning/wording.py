@@ -6,13 +6,13 @@ from typing import Any
 
 from jinja2 import Template
 
-from frr.base import Concept, Record, added
+from frr.base import Concept, Record
 from frr.errors import InputError
 from frr.namings.naming import Naming
 from frr.planning.strips import Action, Atom, Domain, Problem
 from frr.prompts.order import FIXED_ORDER, ListOrder
-from frr.prompts.templates import PLAN_END, PLAN_START, Prompt, check_frame, fill
-from frr.scoring.judge import Task
+from frr.prompts.records import PLAN_END, PLAN_START, Prompt, Task
+from frr.prompts.templates import check_frame, fill
 from frr.scoring.outline import read_rows
 from frr.scoring.plans.steps import StepReader
 
@@ -128,7 +128,7 @@ class PlanningSet(Record):
 
     domain: Domain
     examples: tuple[Puzzle, ...]
-    linked: bool = added(True)
+    linked: bool = True
     """Whether a step with no phrase reads "attack a from b", as in PlanBench's mystery namings."""
 
     @property

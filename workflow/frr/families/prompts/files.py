@@ -1,7 +1,6 @@
 """Reading a user's file of prompts and answers."""
 
 import random
-import re
 import unicodedata
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,10 @@ from frr.base import Record, derive_seed
 from frr.errors import InputError
 from frr.families.prompts.wording import Question
 from frr.inputs.records import field, read_user_records
-from frr.scoring.questions import LETTERS, ExpectedAnswer, Scoring, plain_answer
+from frr.prompts.problems import ExpectedAnswer, accepted_answers
+from frr.scoring.choice import LETTERS, right_letters
+from frr.scoring.exact import plain_answer
+from frr.scoring.numbers import near_misses, parse_number
 from frr.scoring.wrong_answers import CORRUPTIONS
 
 
@@ -23,11 +25,11 @@ class Columns(Record):
     """A column for each option, or one that holds a JSON list. frr adds them to the prompt."""
 
 
-def read_questions(path: Path, columns: Columns, scoring: Scoring) -> list[Question]:
+def read_questions(path: Path, columns: Columns) -> list[Question]:
     questions: dict[tuple[str, ...], Question] = {}
     for place, record in read_user_records(path, path.suffix.lower(), [columns.prompt]):
         try:
-            question = _question(place, record, columns, scoring)
+            question = _question(place, record, columns)
         except ValueError as error:
             raise InputError(f"{path}, {place}: {error}") from error
         # A repeat could be both held out and used for vectors.
@@ -39,42 +41,43 @@ def read_questions(path: Path, columns: Columns, scoring: Scoring) -> list[Quest
     return list(questions.values())
 
 
-def with_rivals(questions: list[Question], scoring: Scoring) -> list[Question]:
-    """Each with a few wrong answers: its other options, or the answers to other prompts."""
-    problems = [one.problem for one in questions if isinstance(one.problem, ExpectedAnswer)]
-    others = sorted({answer for problem in problems for answer in problem.accepted[:1]})
+def with_rivals(questions: list[Question]) -> list[Question]:
+    """Give each question a few wrong answers: other options, near numbers or others' answers."""
+    all_answers = sorted({question.problem.reference for question in questions} - {""})
 
-    def rivalled(question: Question) -> Question:
-        if not isinstance(problem := question.problem, ExpectedAnswer):
-            return question
-        letters = scoring.method == "choice" and problem.choices
-        pool = list(LETTERS[: len(problem.choices)]) if letters else others
-        drawn = random.Random(derive_seed(question.text)).sample(pool, min(len(pool), 8))
-        right = set(map(plain_answer, problem.accepted))
-        rivals = tuple(one for one in drawn if plain_answer(one) not in right)[:CORRUPTIONS]
-        return question.model_copy(
-            update={"problem": problem.model_copy(update={"rivals": rivals})}
-        )
+    def with_own_rivals(question: Question) -> Question:
+        problem = question.problem
+        number = parse_number(problem.reference)
+        if number is not None:
+            candidates = near_misses(number)
+        else:
+            pool = list(LETTERS[: len(problem.choices)]) if problem.letters else all_answers
+            candidates = random.Random(derive_seed(question.text)).sample(pool, min(len(pool), 8))
+        right = set(map(plain_answer, problem.letters or problem.accepted))
+        rivals = tuple(one for one in candidates if plain_answer(one) not in right)[:CORRUPTIONS]
+        problem = problem.model_copy(update={"rivals": rivals})
+        return question.model_copy(update={"problem": problem})
 
-    return list(map(rivalled, questions))
+    return list(map(with_own_rivals, questions))
 
 
-def _question(place: str, record: dict[str, Any], columns: Columns, scoring: Scoring) -> Question:
-    text, answer = field(record, columns.prompt), field(record, columns.answer)
-    has = f"It has {', '.join(record)}, and `columns` says which to read."
+def _question(place: str, record: dict[str, Any], columns: Columns) -> Question:
+    text = field(record, columns.prompt)
     if not (isinstance(text, str) and text.strip()):
-        raise ValueError(f"it has no text in `{columns.prompt}`. {has}")
-    if answer is None and scoring.method != "function":
-        raise ValueError(f"it has no `{columns.answer}`. {has}")
+        raise ValueError(missing_column(columns.prompt, record))
     if text.strip(" :").casefold() in ("total", "sum", "grand total"):
-        raise ValueError("it is a spreadsheet's total, and no prompt. Remove it.")
-    # A spreadsheet in much of the world writes an eighth as 0,125.
-    in_table = place.startswith("row") and scoring.method == "numeric"
-    if in_table and re.fullmatch(r"-?\d{1,3},\d{3}", answer):
-        raise ValueError(f"{answer} could be a decimal or thousands. Write it with no comma.")
+        raise ValueError("it is a spreadsheet's total, and not a prompt. Remove it.")
     choices = _choices(record, columns.choices)
-    problem = scoring.expecting(answer, choices, record)
+    accepted = accepted_answers(field(record, columns.answer))
+    problem = ExpectedAnswer(accepted=accepted, choices=choices, row=record)
+    if choices:
+        problem = problem.model_copy(update={"letters": right_letters(problem)})
     return Question(place=place, text=_as_typed(text), choices=choices, problem=problem)
+
+
+def missing_column(name: str, record: dict[str, Any]) -> str:
+    """Return the error message for a record that lacks a column."""
+    return f"it has no `{name}`. It has {', '.join(record)}, and `columns` says which to read."
 
 
 def _choices(record: dict[str, Any], columns: str | tuple[str, ...]) -> tuple[str, ...]:

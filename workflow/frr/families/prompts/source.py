@@ -15,7 +15,6 @@ from frr.families.prompts.files import Columns, read_questions, with_rivals
 from frr.families.prompts.wording import Question, QuestionSet
 from frr.inputs.records import read_user_records
 from frr.namings.naming import Naming, Term
-from frr.scoring.questions import Method, Scoring, load_function
 
 
 def _by_name(given: Any) -> Any:
@@ -56,12 +55,6 @@ class Prompts(PuzzleSource):
     """A second set of words, compared only among themselves. Tables call the first `action`."""
     meanings: Annotated[dict[str, str], BeforeValidator(_by_name)] = {}
     """What a concept means. An obfuscated prompt starts with these."""
-    scoring: Method = "exact"
-    """`column` takes the `correct` field of imported traces."""
-    pattern: str | None = None
-    """A regular expression that finds the answer: the first group of its last match."""
-    function: Annotated[str, StringConstraints(pattern=r"^.+\.py:\w+$")] | None = None
-    """`file.py:name` of a function of (response, answer, row) that returns whether it is right."""
     answer_format: Annotated[str, StringConstraints(pattern=r"\{\}")] = "Answer: {}"
     """How a model gives an answer, with `{}` in its place. Likelihoods score this text."""
     puzzles: PuzzleCount = Field(default_factory=_count)
@@ -69,16 +62,6 @@ class Prompts(PuzzleSource):
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
-        if self.scoring == "pattern" and not self.pattern:
-            raise ValueError("`scoring: pattern` needs a `pattern`")
-        if (self.scoring == "function") != bool(self.function) or (self.function and self.pattern):
-            raise ValueError("`function` goes with `scoring: function`, and with no `pattern`")
-        if self.scoring == "column" and self.prompts:
-            raise ValueError("`scoring: column` is for imported traces, so leave `prompts` out")
-        try:
-            re.compile(self.pattern or "")
-        except re.error as error:
-            raise ValueError(f"`pattern` is not a regular expression: {error}") from error
         if twice := sorted(self.concepts.keys() & self.predicates.keys()):
             raise ValueError(f"{twice[0]} is in both `concepts` and `predicates`")
         if unknown := sorted(self.meanings.keys() - self.own_clean_naming().terms.keys()):
@@ -89,8 +72,7 @@ class Prompts(PuzzleSource):
         return Naming(name=CLEAN, terms=self.concepts | self.predicates)
 
     def user_files(self) -> list[Path]:
-        names = (self.prompts, self.function and self.function.rpartition(":")[0])
-        return [Path(name) for name in names if name]
+        return [Path(self.prompts)] if self.prompts else []
 
     def listed_as(self) -> str | None:
         return "meanings" if len(self.meanings) > 1 else None
@@ -98,16 +80,9 @@ class Prompts(PuzzleSource):
     def lacks_puzzles(self) -> str | None:
         return None if self.prompts else "it has no `prompts`"
 
-    def lacks_references(self) -> str | None:
-        shared = self.shared()
-        for question in self._questions:
-            if not shared.reference(shared.clean, question.problem):
-                return f"the answer of {question.place} is not judged right in `answer_format`"
-        return None
-
-    def warnings(self, stored: Path) -> Iterator[str]:
+    def warnings(self) -> Iterator[str]:
         clean = self.own_clean_naming()
-        used = {w for one in self._questions for w in re.findall(r"\w+", one.text.lower())}
+        used = {w for one in self.questions for w in re.findall(r"\w+", one.text.lower())}
         used -= {spelling for term in clean.terms.values() for spelling in term.spellings}
         for name, term in clean.terms.items():
             stems = {term.spellings[0], term.spellings[0].removesuffix("e")}
@@ -119,14 +94,11 @@ class Prompts(PuzzleSource):
                 )
 
     def shared(self) -> QuestionSet:
-        if self.function:
-            load_function(self.function)
         kinds: dict[Kind, dict[str, Term]] = {"action": self.concepts, "predicate": self.predicates}
         return QuestionSet(
             clean=self.own_clean_naming(),
             named=tuple(Concept(name=n, kind=kind, arity=0) for kind in kinds for n in kinds[kind]),
             meanings=self.meanings,
-            scoring=self._scoring,
             answer_format=self.answer_format,
         )
 
@@ -134,28 +106,25 @@ class Prompts(PuzzleSource):
         """All the prompts as one."""
         if not self.prompts:
             return None
-        text = "\n".join(part for one in self._questions for part in (one.text, *one.choices))
+        text = "\n".join(part for one in self.questions for part in (one.text, *one.choices))
         said = {concept for concept, _, _ in self.own_clean_naming().find(text)}
         if unused := sorted(self.own_clean_naming().terms.keys() - said - self.meanings.keys()):
             raise InputError(f"no prompt in {self.prompts} holds the word for {unused[0]}")
-        return self._questions[0].model_copy(update={"place": self.prompts, "text": text})
+        return self.questions[0].model_copy(update={"place": self.prompts, "text": text})
 
     def make_puzzles(self, seed: int) -> Drawn:
         """In a seeded order, since files are often sorted by topic or difficulty."""
-        questions = with_rivals(self._questions, self._scoring)
+        questions = with_rivals(self.questions)
         # By its place and not its text, so that mending one prompt moves no other.
         order = sorted(range(len(questions)), key=lambda index: derive_seed(seed, index))
         return Drawn(self.shared(), [questions[index] for index in order[: self.puzzles]])
 
-    @property
-    def _scoring(self) -> Scoring:
-        return Scoring(method=self.scoring, pattern=self.pattern, function=self.function)
-
     @cached_property
-    def _questions(self) -> list[Question]:
+    def questions(self) -> list[Question]:
+        """Every record of the user's file, in the file's order."""
         if not self.prompts:
             return []
-        questions = read_questions(Path(self.prompts), self.columns, self._scoring)
+        questions = read_questions(Path(self.prompts), self.columns)
         try:
             check_count(self.puzzles, len(questions))
         except ValueError as error:

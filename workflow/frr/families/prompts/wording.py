@@ -9,10 +9,10 @@ from frr.base import CLEAN, Concept, Record
 from frr.namings.naming import Naming
 from frr.namings.rewriting import rewrite
 from frr.prompts.order import FIXED_ORDER, ListOrder
-from frr.prompts.templates import Prompt, check_frame, check_unused, fill
-from frr.scoring.judge import Task
-from frr.scoring.numbers import ExpectedNumber, as_decimal
-from frr.scoring.questions import LETTERS, ExpectedAnswer, Scoring
+from frr.prompts.problems import ExpectedAnswer
+from frr.prompts.records import Prompt, Task
+from frr.prompts.templates import check_frame, check_unused, fill
+from frr.scoring.choice import LETTERS
 
 
 class Question(Record):
@@ -22,7 +22,7 @@ class Question(Record):
     """Where it stands in the file, such as "row 3"."""
     text: str
     choices: tuple[str, ...] = ()
-    problem: ExpectedAnswer | ExpectedNumber
+    problem: ExpectedAnswer
 
 
 class QuestionSet(Record):
@@ -31,17 +31,15 @@ class QuestionSet(Record):
     clean: Naming
     named: tuple[Concept, ...]
     meanings: dict[str, str]
-    scoring: Scoring
     answer_format: str
 
     def task(self, family: str, naming: Naming) -> Task:
-        lead = self.answer_format.partition("{}")[0].rstrip(" ")
         return Task(
             family=family,
             naming=naming,
             concepts=self.named,
-            answer_lead=lead,
-            scoring=self.scoring,
+            answer_lead=self._answer_lead,
+            text_answers=True,
         )
 
     def prompt(
@@ -62,21 +60,17 @@ class QuestionSet(Record):
             words={name: term.word for name, term in naming.terms.items()},
         )
         problem = self._problem(naming, puzzle.problem)
-        reference = self.reference(naming, problem)
+        reference = self.reference(problem)
         return Prompt(puzzle=number, text=text, reference=reference, problem=problem)
 
-    def reference(self, naming: Naming, problem: ExpectedAnswer | ExpectedNumber) -> str:
-        """Empty if the user's pattern or function does not take an answer in `answer_format`."""
-        right = (
-            (as_decimal(problem.answer),)
-            if isinstance(problem, ExpectedNumber)
-            else problem.accepted
-        )
-        task, said = self.task("any", naming), self.answer_format.replace("{}", "".join(right[:1]))
-        users_own = self.scoring.pattern or self.scoring.function
-        if not right or (users_own and task.judge(problem, said, None, False).outcome != "correct"):
-            return ""
-        return said.removeprefix(task.answer_lead)
+    def reference(self, problem: ExpectedAnswer) -> str:
+        """Return the right answer in `answer_format`, after the task's lead. It may be empty."""
+        written = self.answer_format.replace("{}", problem.reference)
+        return written.removeprefix(self._answer_lead) if problem.reference else ""
+
+    @property
+    def _answer_lead(self) -> str:
+        return self.answer_format.partition("{}")[0].rstrip(" ")
 
     def check(self, naming: Naming, clean: Naming | None, template: Template, puzzle: Any) -> None:
         """`puzzle` is None where the family has only imported traces."""
@@ -94,16 +88,12 @@ class QuestionSet(Record):
             text if naming.name == CLEAN else rewrite(text, self.clean, naming, fix_articles=True)
         )
 
-    def _problem(
-        self, naming: Naming, problem: ExpectedAnswer | ExpectedNumber
-    ) -> ExpectedAnswer | ExpectedNumber:
+    def _problem(self, naming: Naming, problem: ExpectedAnswer) -> ExpectedAnswer:
         """An answer is right in the naming's words, and also in the clean ones."""
-        if isinstance(problem, ExpectedNumber):
-            return problem
         say = partial(self._say, naming)
         update = {
             "accepted": tuple(dict.fromkeys([*map(say, problem.accepted), *problem.accepted])),
             "choices": tuple(map(say, problem.choices)),
-            "rivals": tuple(map(say, problem.rivals)),
+            "rivals": problem.rivals if problem.letters else tuple(map(say, problem.rivals)),
         }
         return problem.model_copy(update=update)

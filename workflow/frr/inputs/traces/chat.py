@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, TypedDict
 
+from frr.inputs.records import field
+
 _CUT_OFF = ("length", "max_tokens", "model_length", "content_filter")
 _FAILED = ("error", "abort", "insufficient_system_resource", "cancelled", "unknown")
 _THINKING_PARTS = ("thinking", "reasoning")
@@ -71,3 +73,28 @@ def text_of(content: Any) -> str:
 
 def _is_thinking(part: Any) -> bool:
     return isinstance(part, Mapping) and part.get("type") in _THINKING_PARTS
+
+
+def as_prompt(given: Any) -> Any:
+    return _joined(given) if isinstance(given, list) else given
+
+
+def _joined(turns: list[Any]) -> str:
+    """All the turns before the last answer, as one text."""
+    before = turns[:-1] if field(turns, "-1.role") == "assistant" else turns
+    if not (texts := [text for turn in before if (text := text_of(field(turn, "content")))]):
+        raise ValueError(
+            "its prompt is a list in which no turn has `content`. Name the text, as in "
+            "`fields: {prompt: conversations.0.value}`."
+        )
+    return "\n\n".join(texts)
+
+
+def fields_of_completion(body: Mapping[str, Any]) -> dict[str, Any]:
+    reply = read_completion(body)
+    return {
+        "thinking": reply["thinking"],
+        "answer": reply["answer"],
+        "truncated": reply["truncated"],
+        "response_tokens": reply["tokens"],
+    }

@@ -9,11 +9,7 @@ from typing import Any
 from frr import limits
 from frr.base import CLEAN
 from frr.errors import InputError
-from frr.families import logistics
 from frr.inputs.files import parse_json_object, read_text
-from frr.planning.strips import Atom, Problem
-from frr.prompts.templates import STATEMENT
-from frr.traces.records import THINKING_END, TextTrace, join_reply
 
 _COLOURS = "red blue orange yellow white magenta black cyan green violet silver gold"
 _LETTERS = dict(zip(_COLOURS.split(), "abcdefghijkl", strict=True))
@@ -74,9 +70,10 @@ _LANGUAGES = {"blocksworld": _BLOCKS, "mystery_blocksworld": _MYSTERY, "logistic
 @dataclass(frozen=True)
 class PlanBenchResults:
     language: Language
-    traces: list[TextTrace]
+    traces: list[dict[str, Any]]
+    """Each has the fields of frr's own format for imported traces."""
     published: list[bool | None]
-    """PlanBench's own verdict on each."""
+    """PlanBench's own judgement of each trace."""
 
 
 def read_results(path: Path) -> PlanBenchResults:
@@ -92,7 +89,7 @@ def read_results(path: Path) -> PlanBenchResults:
     traces, published = [], []
     for number, instance in enumerate(instances):
         try:
-            traces.append(_trace(number, instance, language))
+            traces.append(_fields(instance, language))
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{path}, entry {number + 1} of `instances`: {cause}") from error
@@ -101,36 +98,34 @@ def read_results(path: Path) -> PlanBenchResults:
     return PlanBenchResults(language, traces, published)
 
 
-def _trace(number: int, instance: Mapping[str, Any], language: Language) -> TextTrace:
+def _fields(instance: Mapping[str, Any], language: Language) -> dict[str, Any]:
     reply = instance.get("response_object")
     choice = (reply.get("choices") or [{}])[0] if isinstance(reply, dict) else {}
-    thinking = (choice.get("message") or {}).get("reasoning_content")
-    answer = instance.get("llm_raw_response") or ""
-    truncated = choice.get("finish_reason") == "length"
-    return TextTrace(
-        puzzle=number,
-        id=str(instance["instance_id"]),
-        prompt=instance["query"],
-        **join_reply(thinking, answer, truncated, THINKING_END if THINKING_END in answer else None),
-        problem=_problem(instance["query"], language),
-    )
+    return {
+        "id": str(instance["instance_id"]),
+        "prompt": instance["query"],
+        "thinking": (choice.get("message") or {}).get("reasoning_content"),
+        "answer": instance.get("llm_raw_response") or "",
+        "truncated": choice.get("finish_reason") == "length",
+        "problem": _problem(instance["query"], language),
+    }
 
 
-def _problem(query: str, language: Language) -> Problem:
-    if not (found := _PUZZLE.search(query.rpartition(STATEMENT)[2] + "\n")):
-        raise ValueError(f"its query does not end in a {STATEMENT} with a start and a goal")
+def _problem(query: str, language: Language) -> dict[str, Any]:
+    if not (found := _PUZZLE.search(query.rpartition("[STATEMENT]")[2] + "\n")):
+        raise ValueError("its query does not end in a [STATEMENT] with a start and a goal")
     init, goal = (
-        [_fact(" ".join(text.split()), language) for text in re.split(r",|\band\b", part)]
+        sorted(_fact(" ".join(text.split()), language) for text in re.split(r",|\band\b", part))
         for part in found.groups()
     )
-    if language.kind == "logistics":
-        return logistics.make_problem(init, goal)
     labels = sorted(set(re.findall(language.label, found[0])), key=_name)
+    # In Logistics, a label such as "truck_0" starts with the object's type.
+    types = {_name(label): [label.partition("_")[0]] for label in labels if "_" in label}
     objects = {_name(label): label for label in labels}
-    return Problem(objects=objects, init=tuple(sorted(init)), goal=tuple(sorted(goal)))
+    return {"objects": objects, "init": init, "goal": goal, "types": types}
 
 
-def _fact(text: str, language: Language) -> Atom:
+def _fact(text: str, language: Language) -> tuple[str, ...]:
     for predicate, sentence in language.facts.items():
         if found := re.fullmatch(sentence.replace("{}", f"({language.label})"), text):
             return (predicate, *map(_name, found.groups()))

@@ -15,10 +15,12 @@ from pydantic import (
     create_model,
 )
 
-from frr.base import Distinct, Name, Record, Selection, Unit, added, is_obfuscated
+from frr.base import Distinct, Name, Record, Selection, Unit, added, is_obfuscated, narrow
 from frr.families import FAMILY_KINDS
 from frr.families.kind import PuzzleSource
+from frr.families.prompts.source import Prompts
 from frr.prompts.order import OrderSetting
+from frr.scoring.judge import ScoringSettings
 
 Names = Annotated[Distinct[Name], Field(min_length=1)]
 
@@ -106,6 +108,10 @@ class FamilyUse(Overrides):
 class Family(FamilyUse, PuzzleSource):
     """A family of any kind. Its own class adds the settings of that kind."""
 
+    def scoring_settings(self) -> ScoringSettings:
+        """Return how the family is judged. Only a family of a user's own prompts can choose."""
+        return narrow(ScoringSettings, self)
+
 
 def _family_class(source: type[PuzzleSource]) -> type[Family]:
     template = Field(
@@ -115,7 +121,7 @@ def _family_class(source: type[PuzzleSource]) -> type[Family]:
         type[Family],
         create_model(
             f"{source.__name__}Family",
-            __base__=(source, Family),
+            __base__=(source, Family, *([ScoringSettings] if source is Prompts else [])),
             __doc__=source.__doc__,
             template=(str, template),
         ),
