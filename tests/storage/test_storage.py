@@ -26,7 +26,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         (lambda data: data[: data.rindex(b"\n", 0, -1) + 1], r"it has \d+ of \d+ bytes"),
         (lambda data: data.replace(b'"arity":1', b'"arity":2'), "checksum is wrong"),
         (lambda data: data[:-5], "is damaged"),
-        (lambda data: data.replace(b'"version":1', b'"version":9'), "version 9"),
+        (lambda data: data.replace(b'"version":2', b'"version":9'), "version 9"),
         (lambda data: data.replace(b"scores", b"traces"), "not an frr scores file"),
     ],
 )
