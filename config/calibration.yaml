@@ -1,5 +1,5 @@
-# A check of the instrument on a tiny model that solves the puzzles, beside its untrained twin. It
-# is no evidence for the paper's claim: see docs/calibration.md.
+# Checks frr's measurements on a tiny model that solves the puzzles, and on its untrained twin. This
+# is not evidence for the paper's claim: see docs/calibration.md.
 study: calibration
 models:
   - calibration
@@ -25,7 +25,7 @@ representations:
   preceding_token: false
 
 analysis:
-  reference_timestamp: 105 # Later windows miss the predicates that only the statement holds.
+  reference_timestamp: 105 # Later windows miss the predicates that only the puzzle's statement has.
 
 experiments:
   positive:

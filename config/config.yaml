@@ -1,5 +1,5 @@
-# The demo: every stage on a real pretrained model, in minutes on two cores. This model solves next
-# to nothing, so the demo shows that the pipeline runs and says nothing about the paper's claim.
+# The demo: every stage on a real pretrained model, in minutes on two cores. This model solves almost
+# no puzzle, so the demo shows that the pipeline runs and says nothing about the paper's claim.
 study: demo
 models: [smollm2-135m-instruct]
 

@@ -1,4 +1,4 @@
-# A task of one's own: 30 questions on who is what to whom, with made-up words for the relations.
+# An example of your own task: 30 questions on family relations, with made-up words for the relations.
 # The model is small enough for two cores, and mostly guesses. See docs/prompts.md.
 study: kinship
 models: [smollm2-135m-instruct]

@@ -59,7 +59,7 @@ r1-distill-qwen-7b:
   width: 3584
   kv_width: 512
 
-# The paper's models. Typical lengths are its Table 1's for naming 1, plus a prompt.
+# The paper's models. `typical_tokens` is the length in the paper's Table 1 for naming 1, plus a prompt.
 qwen2.5-32b-instruct: &qwen
   source: Qwen/Qwen2.5-32B-Instruct
   layers: 64
@@ -126,7 +126,7 @@ r1-distill-llama-70b:
   sampling: *r1_sampling
   typical_tokens: 11400
 
-# It needs `remote_code: true` in your study, and vLLM: its own code fails on transformers 5.
+# Nemotron needs `remote_code: true` in your study, and vLLM: its own code fails on transformers 5.
 nemotron-49b:
   <<: *llama
   source: nvidia/Llama-3_3-Nemotron-Super-49B-v1
@@ -140,7 +140,7 @@ gpt-4.1:
   source: gpt-4.1
   key_variable: OPENAI_API_KEY
 
-# The calibration study's pair: see docs/calibration.md.
+# The calibration study's trained model and its untrained twin: see docs/calibration.md.
 calibration: &tiny
   source: ./resources/calibration/trained
   layers: 4

@@ -1,5 +1,5 @@
-# Every cell and experiment of the paper. Unstated settings are the defaults, which are the paper's.
-# "Ours" marks what the paper leaves open. Run `frr plan` first, and see docs/paper.md.
+# Every model, naming and experiment of the paper. Unstated settings are the defaults, which are the paper's.
+# "Ours" marks our choices where the paper gives none. Run `frr plan` first, and see docs/paper.md.
 study: paper
 
 # Nemotron cannot load without its publisher's Python files. Read them, then opt in:
@@ -28,7 +28,7 @@ models:
       <<: *thinker
       blocksworld: {namings: [clean, mystery-1, mystery-2, mystery-3, mystery-4]}
 
-  # These also read QwQ's traces, for Figure 5. Their own are short, and seldom correct.
+  # These two models also read QwQ's traces, for Figure 5. Their own traces are short, and seldom correct.
   - name: qwen2.5-32b-instruct
     layers: [47, 40]
     reads: [qwen2.5-32b-instruct, qwq-32b/blocksworld]
@@ -41,16 +41,16 @@ models:
     reads: [qwen2.5-32b, qwq-32b/blocksworld]
     families: *brief
 
-  # Figure 10. Ours: a base model writes no long trace, so it reads its sibling's.
+  # Figure 10. Ours: a base model writes no long trace, so it reads the instruct model's.
   - {name: seed-oss-36b-base, layers: [47], reads: [seed-oss-36b-instruct/blocksworld]}
 
-  # Table 1 alone.
+  # These models appear only in Table 1.
   - {name: gpt-4.1, families: &table_1 {blocksworld: {namings: [clean, mystery-1]}}}
   - {name: llama-3.3-70b-instruct, families: *table_1}
   - {name: r1-distill-llama-70b, families: *table_1}
 
 families:
-  # The paper lists the rules in one order. The verdicts reread its traces under balanced ones.
+  # The paper lists the rules in one order. The verdicts reread its traces under balanced orders.
   blocksworld:
     order: fixed
     namings: [
@@ -59,8 +59,8 @@ families:
       mystery-17, mystery-18, mystery-19, mystery-20,
     ]
     accuracy_only: [mystery-3, mystery-16, mystery-17, mystery-18, mystery-19, mystery-20]
-  # Ours: the words of both, and their windows, which are the two halves of each trace's thinking.
-  # Table 2 has three and two of the namings.
+  # Ours: the words of Logistics and GSM8K, and their windows, which are the two halves of each trace's
+  # thinking. Table 2 has three namings of Logistics and two of GSM8K.
   logistics:
     order: fixed
     puzzles: 200
@@ -101,7 +101,7 @@ experiments:
   scales:
     <<: *early
     layers: [20]
-    scales: [0.5, 0.6666666666666666, 0.8] # Ours: 0.5.
+    scales: [0.5, 0.6666666666666666, 0.8] # Ours: the scale 0.5.
     vectors: [in_naming]
     controls: []
   shuffled:
@@ -116,7 +116,7 @@ experiments:
       family: blocksworld
       window: [2000, 4000]
     probe: symbolic
-    timestamp: 7000 # Ours, and so are the layers.
+    timestamp: 7000 # Ours: the timestamp and the layers.
     layers: [10, 20, 30]
   negative:
     <<: *middle

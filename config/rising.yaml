@@ -1,5 +1,5 @@
-# The positive control and its decoys: tiny models of which it is known what is true. `rising` meets
-# all three criteria, and each decoy only seems to meet some. See docs/validation.md.
+# The positive control and its decoys: tiny models whose true verdicts are known. `rising` meets all
+# three criteria, and each decoy only seems to meet some. See docs/validation.md.
 study: rising
 seed: 1
 models:

@@ -1,5 +1,5 @@
-# All three criteria on an 8B reasoning model, which one 80 GB GPU finishes overnight by `frr plan`.
-# With three namings it can find only large effects: `frr plan` says how large.
+# Tests all three criteria on an 8B reasoning model. `frr plan` forecasts one night on one 80 GB GPU.
+# With three namings the study can find only large effects: `frr plan` says how large.
 study: single-gpu
 models: [qwen3-8b]
 
@@ -12,7 +12,7 @@ families:
 shard_size: 40
 decoding: {max_tokens: 16384}
 
-# With this few traces, one window often lacks a concept.
+# With this few traces, one window often lacks a concept, so each timestamp pools three.
 representations: {pool: 3, timestamps: [2000, 4000, 7000], layers: [22]}
 experiments:
   positive:
