@@ -16,16 +16,16 @@ from pydantic import (
 Kind = Literal["action", "predicate"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 Unit = Literal["tokens", "percent"]
-"""Of timestamps and windows."""
+"""The unit in which timestamps and windows are measured."""
 Selection = Literal["correct", "all"]
-"""Which traces are used."""
+"""The choice of traces to use: only the correct ones, or all."""
 CLEAN = "clean"
 SWAPPED = ".swapped"
-"""Ends the name of a naming that gives another's words other roles."""
+"""The suffix of a naming that reuses another naming's words for different concepts."""
 CONTROL_OF = {"short_memory": "joint", "placebo": "sentences", "filler": "sentences"}
-"""The view of a rereading that each of its controls is set against."""
+"""For each control of a rereading, the view that it is compared with."""
 SCREEN = ".screen"
-"""Ends the name of the experiment that screens another, and of its group."""
+"""The suffix of an experiment that screens another experiment, and of its group."""
 UNLABELLED = "unlabelled"
 BASELINE, RERUN = "baseline", "baseline_rerun"
 
@@ -33,7 +33,7 @@ BASELINE, RERUN = "baseline", "baseline_rerun"
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME_PATTERN}$")]
 
-_SECRET = ("endpoint", "key_variable")
+_SECRET_SETTINGS = ("endpoint", "key_variable")
 
 T = TypeVar("T")
 
@@ -58,15 +58,16 @@ R = TypeVar("R", bound=BaseModel)
 
 
 def narrow(target: type[R], source: BaseModel, **more: Any) -> R:
-    """A `target` made of the fields that it shares with `source`, and of `more`."""
+    """Build a `target` from the fields that it shares with `source`, overridden by `more`."""
     return target(**{key: value for key, value in source if key in target.model_fields} | more)
 
 
 def added(default: Any) -> Any:
-    """The default of a field that a released record did not have.
+    """Declare the default of a field that was added to a record after its release.
 
-    Fingerprints hash a record's JSON. At this value the field is left out of it, so that results
-    from before the field existed stay fresh. The value must mean what frr did then.
+    Fingerprints hash a record's JSON. The field is left out of the JSON while it has this value, so
+    results from before the field existed stay fresh. The value must therefore mean what frr did
+    before the field existed.
     """
     return Field(default=default, exclude_if=lambda value: value == default)
 
@@ -80,22 +81,25 @@ class Concept(Record):
 
 
 def is_obfuscated(naming: str) -> bool:
-    """Whether it enters a cross-naming mean. A swapped one shares its words, and so does not."""
+    """Whether a naming enters a cross-naming mean.
+
+    The clean naming does not. Nor does a swapped naming, since it shares another naming's words.
+    """
     return naming != CLEAN and not naming.endswith(SWAPPED)
 
 
 def digest(*parts: Any) -> str:
-    """A stable hash of JSON values."""
+    """Return a stable hash of JSON values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def derive_seed(*parts: Any) -> int:
-    """A seed that depends on these values alone, so that no draw depends on the order of work."""
+    """Return a seed that depends only on `parts`, so that no draw depends on the order of work."""
     return int(digest(*parts)[:15], 16)
 
 
 def describe_invalid(error: ValidationError) -> str:
-    """One line for each fault, led by the dotted path of the setting."""
+    """Format a validation error as one line per fault, led by the setting's dotted path."""
     lines = []
     for fault in error.errors():
         place = ".".join(str(part) for part in fault["loc"])
@@ -104,8 +108,8 @@ def describe_invalid(error: ValidationError) -> str:
             message = "unknown setting"
         elif fault["type"] == "default_factory_not_called":
             continue
-        # A key that was put in the wrong place must not be shown.
-        elif isinstance(fault["input"], str | int | float) and not place.endswith(_SECRET):
+        # An API key that was pasted into the wrong setting must not be printed.
+        elif isinstance(fault["input"], str | int | float) and not place.endswith(_SECRET_SETTINGS):
             message += f" (got {fault['input']!r})"
         lines.append(f"{place}: {message}" if place else message)
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""The ways in which frr refuses to go on."""
+"""The exceptions that frr raises."""
 
 
 class InputError(ValueError):
@@ -10,4 +10,4 @@ class EngineError(RuntimeError):
 
 
 class DamagedFileError(InputError):
-    """A stored result is not whole. Snakemake makes it again when it next starts."""
+    """A stored result is corrupt or incomplete. Snakemake remakes it when it next starts."""

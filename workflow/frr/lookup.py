@@ -9,11 +9,11 @@ T = TypeVar("T")
 
 
 def import_all(package: str, names: Iterable[str]) -> list[ModuleType]:
-    """These modules of a package."""
+    """Import the named modules of a package."""
     return [import_module(f"{package}.{name}") for name in names]
 
 
 def defined_in(module: ModuleType, kind: type[T]) -> list[T]:
-    """The records of one kind that a module has given a name, in their order there."""
+    """Return the instances of `kind` among a module's globals, each once, in definition order."""
     found = {id(value): value for value in vars(module).values() if isinstance(value, kind)}
     return list(found.values())

@@ -1,4 +1,4 @@
-"""What a plug-in imports, to define a probe, an analysis or a figure. See docs/extending.md."""
+"""The classes with which a plug-in defines a probe, analysis or figure. See docs/extending.md."""
 
 from frr.analysis.activations import (
     MeanActivations,

@@ -7,39 +7,43 @@ from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 Event = Literal["started", "finished", "refused", "failed", "stopped", "killed"]
-"""`refused` is for bad input, which another attempt would not mend."""
+"""What happened to a job. `refused` means bad input, which a retry would not fix."""
 
 _MARK = re.compile(
     rf"^== (\d{{4}}-\d\d-\d\d \d\d:\d\d:\d\d) ({'|'.join(get_args(Event))}):? ?(.*)", re.MULTILINE
 )
 _PROGRESS = re.compile(r"^\S+ \S+ (\w+: \d+/\d+ done(?:, \d+ tokens written)?)", re.MULTILINE)
-WHY_STOPPED = "it was cancelled, preempted or out of time"
-"""A signal does not say which."""
+WHY_STOPPED = "the job was cancelled, preempted or out of time"
+"""The detail of a `stopped` event. The signal does not tell these causes apart."""
 
 
 class JobStatus(NamedTuple):
-    """The last thing that a job's log says of it."""
+    """The last event in a job's log."""
 
     time: str
     event: str
     detail: str
     progress: str | None
-    """The latest, since the job last finished."""
+    """The latest progress line since the job last finished."""
     seconds: float = 0
-    """From its last start to that last word."""
+    """The time from the job's last start to this event."""
 
     @property
     def has_advanced(self) -> bool:
+        """Whether the progress line shows a finished request or a written token."""
         return re.search(r"[1-9]\d*(/| tokens)", self.progress or "") is not None
 
 
 def mark(log: Path, event: Event, detail: str = "") -> None:
-    now, line = datetime.now().isoformat(" ", "seconds"), " ".join(detail.split())
+    """Append an event to a job's log, as one line with the current time."""
+    now = datetime.now().isoformat(" ", "seconds")
+    line = " ".join(detail.split())
     with suppress(OSError), log.open("a", encoding="utf-8") as file:  # The disk may be full.
         file.write(f"\n== {now} {event}{': ' if line else ''}{line}\n")
 
 
 def events(log: Path) -> list[str]:
+    """Return the names of the events in a job's log, oldest first."""
     return [one[2] for one in _MARK.finditer(_text(log))]
 
 
@@ -48,15 +52,23 @@ def _text(log: Path, since: int = 0) -> str:
 
 
 def read_status(log: Path, slurm_job: str | None = None, since: int = 0) -> JobStatus | None:
-    """None if the job has not started since `slurm_job`, or since that byte of its log."""
+    """Return the last event in a job's log, or None if the part that is read has none.
+
+    Args:
+        log: The log file, which need not exist.
+        slurm_job: If given, read only from where the job started as this SLURM job.
+        since: Read only from this byte offset.
+    """
     text = _text(log, since)
     if slurm_job:
         start = re.search(rf"^== .* started: .*as SLURM job {slurm_job}\b", text, re.MULTILINE)
         text = text[start.start() :] if start else ""
-    if not (marks := list(_MARK.finditer(text))):
+    marks = list(_MARK.finditer(text))
+    if not marks:
         return None
     finished = max((one.end() for one in marks if one[2] == "finished"), default=0)
-    progress, (time, event, detail) = _PROGRESS.findall(text, finished), marks[-1].groups()
+    progress = _PROGRESS.findall(text, finished)
+    time, event, detail = marks[-1].groups()
     started = next((one[1] for one in reversed(marks) if one[2] == "started"), time)
     seconds = (datetime.fromisoformat(time) - datetime.fromisoformat(started)).total_seconds()
     return JobStatus(time, event, detail, progress[-1] if progress else None, seconds)

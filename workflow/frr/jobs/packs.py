@@ -12,28 +12,36 @@ from frr.jobs.log import JobStatus, read_status
 from frr.storage.files import atomic
 
 PACK_VARIABLE = "FRR_PACK"
-"""Gives the file's path to a job on a cluster, whose command Snakemake builds on the node."""
+"""The environment variable that passes the pack file's path to a job on a cluster.
+
+Snakemake builds such a job's command on the node.
+"""
 
 
 class PackedJob(Record):
+    """One model job of a pack."""
+
     output_key: str
     settings_key: str
     command: tuple[str, ...]
     """The arguments of `python -m frr.stages`."""
     log: Path
     log_bytes: int
-    """The log's size when the pack was made. What lies before is of earlier attempts."""
+    """The log's size when the pack was made. Earlier bytes belong to earlier attempts."""
 
     def status(self) -> JobStatus | None:
-        """None until the pack has started it."""
+        """Return the job's last event, or None if the pack has not started the job yet."""
         return read_status(self.log, since=self.log_bytes)
 
     def is_settled(self) -> bool:
-        """Whether a pack that goes on in a new process passes over it."""
-        return (status := self.status()) is not None and status.event in ("finished", "refused")
+        """Whether the job finished or was refused, so that a resumed pack skips it."""
+        status = self.status()
+        return status is not None and status.event in ("finished", "refused")
 
 
 class Pack(Record):
+    """The contents of a pack file: its jobs, in the order in which they run."""
+
     jobs: tuple[PackedJob, ...]
 
     @classmethod

@@ -9,6 +9,7 @@ log = logging.getLogger("frr")
 
 
 def start_logging() -> None:
+    """Send frr's log messages to standard error, each with its time."""
     logging.basicConfig(format="%(asctime)s %(message)s")
     log.setLevel(logging.INFO)
 
@@ -34,6 +35,7 @@ class Progress:
         log.info("%s: %d to do, and %d found in the journal", label, total, found)
 
     def wrote(self, tokens: int) -> None:
+        """Count tokens that were just generated."""
         self._written += tokens
         self._log(always=False)
 
@@ -45,14 +47,14 @@ class Progress:
 
     def _log(self, always: bool) -> None:
         now = time.monotonic()
-        if always or now - self._logged >= self._every:
-            self._logged, line = now, f"{self._label}: {self._done}/{self._total} done"
-            done, total = (
-                (self._written, self._tokens) if self._tokens else (self._done, self._total)
-            )
-            if self._tokens:
-                line += f", {self._written} tokens written"
-            pace = "{elapsed} so far, about {remaining} left"
-            log.info(
-                "%s, %s", line, tqdm.format_meter(done, total, now - self._started, bar_format=pace)
-            )
+        if not always and now - self._logged < self._every:
+            return
+        self._logged = now
+        line = f"{self._label}: {self._done}/{self._total} done"
+        done, total = self._done, self._total
+        if self._tokens:
+            done, total = self._written, self._tokens
+            line += f", {self._written} tokens written"
+        template = "{elapsed} so far, about {remaining} left"
+        pace = tqdm.format_meter(done, total, now - self._started, bar_format=template)
+        log.info("%s, %s", line, pace)

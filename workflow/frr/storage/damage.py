@@ -1,6 +1,7 @@
-"""Finding damage in a stored result, and leaving word of it for Snakemake's next start.
+"""Detecting damage in a stored result, and marking the file for Snakemake's next start.
 
-At its start, Snakemake checks only each result's stamp. The rest is checked by whoever reads it.
+When Snakemake starts, it checks only each result's stamp. The rest of a file is checked by the code
+that reads it.
 """
 
 import json
@@ -14,12 +15,12 @@ from frr.errors import DamagedFileError
 
 
 def with_checksum(values: Mapping[str, Any]) -> dict[str, Any]:
-    """JSON values, such as a stamp, that `verified` can vouch for."""
+    """Return JSON values, such as a stamp, with a checksum added for `verified` to check."""
     return {**values, "checksum": digest(json.loads(json.dumps(values)))}
 
 
 def parse_note(text: bytes, path: Path) -> dict[str, Any]:
-    """A stamp or a seal of the file at `path`."""
+    """Parse the JSON text of a stamp or a seal. `path` names its file in the error."""
     try:
         return dict(json.loads(text))
     except (ValueError, TypeError) as error:
@@ -35,12 +36,15 @@ def verified(note: Mapping[str, Any], path: Path) -> dict[str, Any]:
 
 
 def found_damaged(path: Path, cause: str) -> DamagedFileError:
-    """The error for damage behind a whole stamp. The file is marked, to be checked in full."""
+    """Mark a file as damaged, and return the error to raise.
+
+    This is for damage behind an intact stamp. The mark makes Snakemake check the whole file.
+    """
     with suppress(OSError):  # Someone else's results may be read-only.
         suspicion_of(path).touch()
     return DamagedFileError(f"{path} is damaged: {cause}. The next run of Snakemake repairs it.")
 
 
 def suspicion_of(path: Path) -> Path:
-    """The mark beside a file that was found damaged."""
+    """Return the path of the marker file that says that `path` was found damaged."""
     return path.with_name(f".{path.name}.damaged")

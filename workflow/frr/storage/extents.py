@@ -1,4 +1,4 @@
-"""Results too large for a journal. It holds only where each was written, and a checksum."""
+"""Results too large for a journal, which records only their place on disk and a checksum."""
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,22 +15,23 @@ Part = bytes | memoryview
 
 @contextmanager
 def filling(output: Path, journal: Journal) -> Iterator["Extents"]:
-    """Writes `output` atomically. If it fails, one scratch file stays, for the next attempt."""
-    earlier = _last_written(output)
+    """Write `output` atomically. After a failure, one scratch file stays for the next attempt."""
+    before = _scratch_times(output)
     with atomic(output, keep_unfinished=True) as scratch:
         extents = None
         try:
             with scratch.open("w+b") as file:
-                yield (extents := Extents(output, file, journal))
+                extents = Extents(output, file, journal)
+                yield extents
         except BaseException:
-            # Whatever has been written to meanwhile belongs to a copy of this job that still runs.
-            dead = [path for path, _ in earlier & _last_written(output)]
-            for path in dead if extents and extents.recovered else [scratch]:
+            # A scratch file that changed meanwhile belongs to a copy of this job that still runs.
+            abandoned = [path for path, _ in before & _scratch_times(output)]
+            for path in abandoned if extents and extents.recovered else [scratch]:
                 path.unlink(missing_ok=True)
             raise
 
 
-def _last_written(output: Path) -> set[tuple[Path, int]]:
+def _scratch_times(output: Path) -> set[tuple[Path, int]]:
     found = set()
     for path in scratch_files(output):
         with suppress(FileNotFoundError):
@@ -39,38 +40,48 @@ def _last_written(output: Path) -> set[tuple[Path, int]]:
 
 
 class Extents:
-    """Fills in the scratch file of `output`, with what earlier attempts left wherever possible."""
+    """Writes results into the scratch file of `output`, and recovers those of earlier attempts."""
 
     def __init__(self, output: Path, file: BinaryIO, journal: Journal) -> None:
         self._output, self.file, self._journal = output, file, journal
         self.recovered = False
-        """Whether the file holds all that is of use in earlier attempts'."""
+        """Whether every usable result of earlier attempts has been copied into the file."""
 
     def write(self, key: str, offsets: Sequence[int], parts: Sequence[Part]) -> None:
+        """Write each part at its offset, and record the places in the journal under `key`."""
         self.place(offsets, parts)
         extents = [(offset, len(part)) for offset, part in zip(offsets, parts, strict=True)]
         name = Path(self.file.name).name
         self._journal.add(key, {"file": name, "extents": extents, "crc": _checksum(parts)})
 
     def place(self, offsets: Sequence[int], parts: Sequence[Part]) -> None:
-        """Writes with no note in the journal."""
+        """Write each part at its offset, without recording it in the journal."""
         for offset, part in zip(offsets, parts, strict=True):
             self.file.seek(offset)
             self.file.write(part)
         self.file.flush()
 
     def recover(self, keys: Mapping[int, str]) -> Iterator[tuple[int, list[bytes]]]:
-        """The number and parts of each key that is still on disk. The caller writes them again."""
+        """Yield the number and the parts of each result that is still intact on disk.
+
+        The caller must write the parts again, into this attempt's file.
+
+        Args:
+            keys: The journal key of each wanted result, by the caller's number for it.
+        """
         notes = self._journal.find_all(keys.values())
         for number, key in keys.items():
-            if parts := next(filter(None, map(self._read, reversed(notes.get(key, [])))), None):
-                yield number, parts
+            for note in reversed(notes.get(key, [])):
+                if parts := self._read(note):
+                    yield number, parts
+                    break
         self.recovered = True
 
     def _read(self, note: Mapping[str, Any]) -> list[bytes] | None:
-        """Read a result from the scratch file that it was written to, or from what that became.
+        """Read a result from its scratch file, or from the finished file that this became.
 
-        That file may belong to another shard, so a new `shard_size` captures nothing again.
+        The file may belong to another shard, so a new `shard_size` captures nothing again. Return
+        None if neither file holds the result intact.
         """
         for path in map(self._output.with_name, (note["file"], finished_name(note["file"]))):
             with suppress(FileNotFoundError), path.open("rb") as file:
@@ -84,12 +95,13 @@ class Extents:
 
 
 class Scratch:
-    """Results for an output that a later job will write. That job clears them when it ends."""
+    """Stores results for an output that a later job will write. That job then deletes them."""
 
     def __init__(self, output: Path, journal: Journal) -> None:
         self._output, self._journal, self._path = output, journal, new_scratch_file(output)
 
     def append(self, key: str, parts: Sequence[Part]) -> None:
+        """Append a result's parts to the scratch file, and record them in the journal."""
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with self._path.open("ab") as file:
             offsets = list(accumulate(map(len, parts[:-1]), initial=file.tell()))

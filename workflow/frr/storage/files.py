@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or absent."""
+"""Atomic writes, which leave a file either complete or absent."""
 
 import glob
 import json
@@ -19,9 +19,10 @@ Provenance = Mapping[str, Any]
 
 @contextmanager
 def atomic(path: Path, keep_unfinished: bool = False) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` only if the block finishes.
+    """Yield a scratch path that is renamed to `path` only if the block finishes.
 
-    The first writer to finish clears the others' scratch files, and they then yield to it.
+    If several writers race, the first to finish deletes the others' scratch files, and the others
+    then accept its result. With `keep_unfinished`, a block that fails leaves its scratch file.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = new_scratch_file(path)
@@ -41,6 +42,7 @@ def atomic(path: Path, keep_unfinished: bool = False) -> Iterator[Path]:
 
 
 def new_scratch_file(path: Path) -> Path:
+    """Return a unique hidden path beside `path`, for one attempt at writing it."""
     return path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
 
 
@@ -50,13 +52,16 @@ def finished_name(name: str) -> str:
 
 
 def scratch_files(path: Path) -> list[Path]:
-    """Those of every attempt at this file, running or failed."""
+    """Return the scratch files of every attempt at `path`, whether running or failed."""
     return list(path.parent.glob(f".{glob.escape(path.name)}.{'?' * 32}.partial"))
 
 
 @contextmanager
 def stamped_beside(path: Path, format: str, provenance: Provenance) -> Iterator[Path]:
-    """As `atomic`, for a kind of file that has no room for a stamp."""
+    """Write a file as `atomic` does, and its stamp to a sidecar file.
+
+    This is for file types that have no room for a stamp, such as CSV and PNG.
+    """
     with atomic(path) as scratch:
         yield scratch
         note = with_checksum(stamp(format, provenance) | {"sha256": sha256_of(scratch)})
@@ -65,4 +70,5 @@ def stamped_beside(path: Path, format: str, provenance: Provenance) -> Iterator[
 
 
 def sidecar(path: Path) -> Path:
+    """Return the path of the JSON file that holds the stamp of `path`."""
     return path.parent / "provenance" / f"{path.name}.json"

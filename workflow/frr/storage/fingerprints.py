@@ -1,10 +1,10 @@
-"""What a result was made from. Jobs store it, and Snakemake compares it with the study's.
+"""Fingerprints: hashes of everything that a result was made from.
 
-A fingerprint holds no path or time, so results can be moved and copied.
+A job stores the fingerprint in its result, and Snakemake compares it with the one that the study
+now gives. A fingerprint holds no path or time, so results can be moved and copied.
 """
 
 import json
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,22 +18,29 @@ from frr.storage.hashes import hash_file
 from frr.storage.records import checked_lines, read_header
 
 USER_FILES = "files"
-"""The name of the input that holds files which no rule makes. All others hold results."""
+"""The name of the input that holds files which no rule makes. All other inputs hold results."""
 SELECTED_BY = "selected_by"
 """The name of the input that holds scores which a job uses only to select its traces."""
 
 
 class Fingerprint(NamedTuple):
+    """The hashes that decide whether a result is up to date."""
+
     settings: str
-    """Covers the stage's version and settings and the user's files, and those of all before it."""
+    """A hash of the stage version, settings and user's files of this job and all jobs upstream."""
     data: str | None
-    """Also covers what its inputs hold, such as a model's revision. None if one is gone."""
+    """A hash that also covers the inputs' contents, such as a model's revision.
+
+    It is None if an input is missing.
+    """
 
 
 class Stored(NamedTuple):
+    """What a stored result contributes to the fingerprints of the jobs that read it."""
+
     fingerprint: Fingerprint
     content: str | None
-    """Changes whenever the result does, other than by rounding."""
+    """A hash that changes whenever the result does, other than by rounding."""
 
 
 Inputs = Mapping[str, Sequence[Path]]
@@ -75,11 +82,15 @@ def is_reproducible(path: Path) -> bool:
 
 
 def when_missing(path: Path, expected: Fingerprint) -> Stored:
-    """Stands in for a result that is gone. What a deleted dump gave can be checked without it."""
+    """Return a stand-in for a missing result.
+
+    It lets the results that were made from a deleted dump be checked without the dump.
+    """
     return Stored(expected, expected.data if is_reproducible(path) else None)
 
 
 def read_stored(path: Path) -> Stored:
+    """Read a result's fingerprint and content hash. A file marked as damaged is checked in full."""
     try:
         found = read_stamp(path)
         made = Fingerprint(**found["provenance"]["fingerprint"])
@@ -91,23 +102,24 @@ def read_stored(path: Path) -> Stored:
     except (KeyError, TypeError, ValueError, RuntimeError, OSError) as error:
         if getattr(error, "errno", None):
             raise
-        raise DamagedFileError(f"{path} is damaged: it gives no fingerprint") from error
+        raise DamagedFileError(f"{path} is damaged: its stamp has no fingerprint") from error
     return Stored(made, found.get("sha256", made.data))
 
 
 def _check_in_full(path: Path) -> None:
-    """Clears the mark of a file that has since been made again or restored."""
+    """Verify a whole file, and clear its damage mark if it has since been remade or restored."""
     if path.suffix == ".h5":
         from frr.storage.hdf5 import check_arrays
 
         check_arrays(path)
     else:
-        deque(checked_lines(path, None), maxlen=0)
+        for _ in checked_lines(path, None):
+            pass
     suspicion_of(path).unlink(missing_ok=True)
 
 
 def read_stamp(path: Path) -> dict[str, Any]:
-    """The format and provenance of any result, once it is known to be whole."""
+    """Verify and return the stamp of a result of any format. For HDF5, return only provenance."""
     if path.suffix in (".json", ".jsonl"):
         return read_header(path, None)
     if path.suffix == ".h5":

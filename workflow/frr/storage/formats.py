@@ -31,11 +31,12 @@ FORMAT_VERSIONS = {
 
 
 def stamp(format: str, provenance: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the stamp for a new file: its format, the current version and its provenance."""
     return {"format": format, "version": FORMAT_VERSIONS[format], "provenance": dict(provenance)}
 
 
 def parse_stamp(text: bytes, format: str | None, path: Path) -> dict[str, Any]:
-    """Parse and verify a stamp, as it is stored. `migrations.upgraded_stamp` brings it up to date."""
+    """Parse and verify a stamp as it is stored. `migrations.upgraded_stamp` updates an old one."""
     found = parse_note(text, path)
     # The version comes first, so that a later frr's file is never taken for a damaged one.
     check_stamp(found, format, path)
@@ -43,12 +44,16 @@ def parse_stamp(text: bytes, format: str | None, path: Path) -> dict[str, Any]:
 
 
 def check_stamp(found: Mapping[str, Any], format: str | None, path: Path) -> None:
-    """With no `format`, any of frr's will do."""
+    """Raise an error unless a stamp has the given format, in a version that this frr reads.
+
+    If `format` is None, any of frr's formats is accepted.
+    """
     actual = found.get("format", "")
     if actual != (format or actual) or actual not in FORMAT_VERSIONS:
         raise DamagedFileError(f"{path} is not an frr {format or 'result'} file")
-    if not isinstance(version := found.get("version"), Integral) or int(version) < 1:
-        raise DamagedFileError(f"{path} is damaged: its stamp gives no version")
+    version = found.get("version")
+    if not isinstance(version, Integral) or int(version) < 1:
+        raise DamagedFileError(f"{path} is damaged: its stamp has no version")
     if int(version) > FORMAT_VERSIONS[actual]:
         raise InputError(
             f"{path} has version {version} of the {actual} format, and this frr "

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from frr.base import digest
 
-_REMEMBERED = Path("results", "_hashes")
+_CACHE = Path("results", "_hashes")
 _LARGE_BYTES = 1 << 24
 
 
@@ -15,13 +15,18 @@ def sha256_of(path: Path) -> str:
 
 
 def hash_file(path: Path) -> str:
-    """A large file, such as a model's weights, is read again only once it has been written to."""
+    """Return a file's SHA-256.
+
+    The hash of a large file, such as a model's weights, is cached on disk until the file changes.
+    """
     status = path.stat()
     if status.st_size < _LARGE_BYTES:
         return sha256_of(path)
     times = (status.st_mtime_ns, status.st_ctime_ns)
-    note = _REMEMBERED / digest(str(path.resolve()), status.st_size, times)
-    if not note.exists() or len(found := note.read_text()) != 64:
-        note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_text(found := sha256_of(path))
-    return found
+    cached = _CACHE / digest(str(path.resolve()), status.st_size, times)
+    sha256 = cached.read_text() if cached.exists() else ""
+    if len(sha256) != 64:  # The entry is absent, or only partly written.
+        _CACHE.mkdir(parents=True, exist_ok=True)
+        sha256 = sha256_of(path)
+        cached.write_text(sha256)
+    return sha256

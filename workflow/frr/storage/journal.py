@@ -21,15 +21,19 @@ class Journal:
     """
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._turn = folder, threading.Lock()
-        self._own: Path | None = None
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._own_file: Path | None = None
 
     def find(self, keys: Collection[str]) -> dict[str, Any]:
-        """The earliest result of each, so that two copies of a job agree on what they write."""
+        """Return the earliest result of each key that has one.
+
+        Taking the earliest makes two copies of a job agree on what they write.
+        """
         return {key: results[0] for key, results in self.find_all(keys).items()}
 
     def find_all(self, keys: Collection[str]) -> dict[str, list[Any]]:
-        """The results of each, from the earliest on."""
+        """Return all the results of each key that has any, earliest first."""
         found: dict[str, list[tuple[int, Any]]] = defaultdict(list)
         wanted = set(keys)
         for key, payload in self._entries():
@@ -45,32 +49,35 @@ class Journal:
             with path.open("rb") as file:
                 for number, line in enumerate(file, 1):
                     if not line.endswith(b"\n"):
-                        break  # Its writer was killed, or is still writing.
+                        break  # The line's writer was killed, or is still writing.
                     key, _, rest = line[:-1].partition(b" ")
                     checksum, _, payload = rest.partition(b" ")
                     if checksum != _checksum(key, payload):
                         raise InputError(
                             f"{path} is damaged at line {number}. Delete that line, or the "
-                            "file, and what it held will be computed again."
+                            "file, and the lost results will be computed again."
                         )
                     yield key.decode(), payload
 
     def add(self, key: str, result: Any) -> None:
+        """Append one result, and wait until it is on disk."""
         self.add_all([(key, result)])
 
     def add_all(self, results: Sequence[tuple[str, Any]]) -> None:
-        """With one wait for the disk."""
-        if not (lines := [_line(key.encode(), result) for key, result in results]):
+        """Append (key, result) pairs, and wait once until all are on disk."""
+        lines = [_line(key.encode(), result) for key, result in results]
+        if not lines:
             return
         self._folder.mkdir(parents=True, exist_ok=True)
-        with self._turn:
+        with self._lock:
             # After a failed write the next one starts a new file, so a torn line is always last.
-            path, self._own = self._own or self._folder / f"{uuid.uuid4().hex}.journal", None
+            path = self._own_file or self._folder / f"{uuid.uuid4().hex}.journal"
+            self._own_file = None
             with path.open("ab") as file:
                 file.writelines(lines)
                 file.flush()
                 os.fsync(file.fileno())
-            self._own = path
+            self._own_file = path
 
 
 def _line(key: bytes, result: Any) -> bytes:

@@ -1,7 +1,7 @@
-"""A checksum at the end of a file, over all of it but its large arrays, which have their own.
+"""Seals: a checksum at the end of a file that covers everything except its large arrays.
 
-HDF5's checksums cover neither contiguous arrays nor strings, so the library is given no file whose
-structure has not been checked first.
+The large arrays have checksums of their own. HDF5's checksums cover neither contiguous arrays nor
+strings, so a file's structure is always checked before the HDF5 library opens it.
 """
 
 import json
@@ -16,21 +16,24 @@ from frr.storage.damage import parse_note, verified, with_checksum
 
 Extent = tuple[int, int]
 """An offset and a size, in bytes."""
-_MARK, _LONGEST_SEAL = b"\nfrr seal ", 1 << 16
+_MARK = b"\nfrr seal "
+_LONGEST_SEAL = 1 << 16
 
 
 def seal(file: BinaryIO, arrays: Sequence[Extent]) -> None:
-    """After this, only the arrays may be written to."""
-    arrays, end = sorted(arrays), file.seek(0, os.SEEK_END)
+    """Append a seal to a file. Afterwards, only the extents in `arrays` may be written to."""
+    arrays = sorted(arrays)
+    end = file.seek(0, os.SEEK_END)
     note = with_checksum({"arrays": arrays, "crc32": _checksum(file, arrays, end)})
     file.seek(end)
     file.write(_MARK + json.dumps(note).encode())
 
 
 def check_seal(path: Path) -> bool:
-    """Whether the file has a seal. A broken one is an error."""
+    """Return whether a file has a seal, and raise an error if the seal does not match the file."""
     with path.open("rb") as file:
-        start = file.seek(max(file.seek(0, os.SEEK_END) - _LONGEST_SEAL, 0))
+        size = file.seek(0, os.SEEK_END)
+        start = file.seek(max(size - _LONGEST_SEAL, 0))
         before, mark, text = file.read().rpartition(_MARK)
         if mark:
             note = verified(parse_note(text, path), path)
