@@ -1,4 +1,4 @@
-"""Files that people write."""
+"""Reading a user's text, YAML and JSON files, with size limits and clear errors."""
 
 import json
 from collections.abc import Iterable
@@ -14,6 +14,7 @@ from frr.errors import InputError
 
 
 def read_text(path: Path, limit: int = limits.WRITTEN_BYTES) -> str:
+    """Read a UTF-8 file of at most `limit` bytes, dropping any byte order mark."""
     try:
         limits.check(f"the size in bytes of {path}", path.stat().st_size, limit)
         return path.read_text(encoding="utf-8-sig")
@@ -24,7 +25,10 @@ def read_text(path: Path, limit: int = limits.WRITTEN_BYTES) -> str:
 
 
 def read_yaml_mapping(path: Path) -> dict[str, Any]:
-    """YAML 1.2, in which `on` and `no` are words and a repeated key is an error."""
+    """Read a YAML file that holds a mapping.
+
+    The dialect is YAML 1.2, in which `on` and `no` are strings and a repeated key is an error.
+    """
     text = read_text(path)
     try:
         _check_size(path, YAML(typ="safe", pure=True).parse(text))
@@ -37,9 +41,12 @@ def read_yaml_mapping(path: Path) -> dict[str, Any]:
 
 
 def _check_size(path: Path, events: Iterable[Event]) -> None:
-    """As it would be with each alias written out, since a few lines can stand for billions."""
+    """Raise an error if a YAML document would be too large or deep with its aliases expanded.
+
+    A few lines of aliases can expand to billions of values.
+    """
     anchored: dict[str | None, tuple[int, int]] = {}
-    # The anchor of each collection that is open, with its number of values and its depth so far.
+    # For each open collection: its anchor, and its number of values and depth so far.
     enclosing: list[tuple[str | None, int, int]] = [(None, 0, 0)]
     for event in events:
         if isinstance(event, CollectionStartEvent):
@@ -62,6 +69,7 @@ def _check_size(path: Path, events: Iterable[Event]) -> None:
 
 
 def parse_json(text: str, where: str) -> Any:
+    """Parse JSON text. `where` names its source in the error."""
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -69,12 +77,14 @@ def parse_json(text: str, where: str) -> Any:
 
 
 def parse_json_object(text: str, where: str) -> dict[str, Any]:
-    if not isinstance(content := parse_json(text, where), dict):
+    """Parse JSON text that must hold an object. `where` names its source in the error."""
+    content = parse_json(text, where)
+    if not isinstance(content, dict):
         raise InputError(f"{where} must hold a JSON object")
     return content
 
 
 def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
-    """The object on each line that is not blank, with the line's number."""
+    """Return the line number and the JSON object of each line that is not blank."""
     lines = enumerate(read_text(path, limits.DATA_BYTES).split("\n"), 1)
     return [(n, parse_json_object(line, f"{path}, line {n}")) for n, line in lines if line.strip()]

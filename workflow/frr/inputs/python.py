@@ -20,7 +20,7 @@ class UserModule(NamedTuple):
 
     module: ModuleType
     sources: tuple[Path, ...]
-    """Its Python files and data files. They enter the fingerprint of every result that it makes."""
+    """The module's Python and data files, which enter the fingerprint of every result it makes."""
 
 
 def load_user_module(location: str) -> UserModule:
@@ -60,16 +60,20 @@ def _installed(name: str) -> tuple[ModuleType, tuple[Path, ...]]:
 
 @cache
 def _from_file(path: Path, text: str) -> tuple[ModuleType, tuple[Path, ...]]:
-    """Run the file's text itself, since Python's cached bytecode can miss a quick edit."""
+    """Run a file's text as a module, and return the module and its Python files.
+
+    The text is compiled directly, since Python's cached bytecode can miss a quick edit.
+    """
     module = ModuleType(f"frr_plugin_{digest(str(path))}")
-    module.__file__, sys.modules[module.__name__] = str(path), module
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
     sys.path.append(str(path.parent))  # As for a script, the files beside it can be imported.
     exec(compile(text, path, "exec"), vars(module))
     return module, _with_local_imports(path)
 
 
 def _with_local_imports(path: Path) -> tuple[Path, ...]:
-    """The file, and the modules that it imports from its own folder or from the study's."""
+    """Return `path` and the modules that it imports from its own folder or from the study's."""
     installed = path.parent.name in ("site-packages", "dist-packages")
     finder = _LocalFinder([] if installed else [str(path.parent), str(Path.cwd())])
     finder.run_script(str(path))
@@ -78,10 +82,11 @@ def _with_local_imports(path: Path) -> tuple[Path, ...]:
 
 
 class _LocalFinder(ModuleFinder):
-    """Also follows imports into a folder that has no `__init__.py`, on which its base fails."""
+    """A `ModuleFinder` that also follows imports into folders without an `__init__.py`."""
 
     def import_module(self, partname: str, fqname: str, parent: Any) -> Any:
-        folders = [Path(one, partname) for one in (parent.__path__ or () if parent else self.path)]
+        search_path = (parent.__path__ or ()) if parent else self.path
+        folders = [Path(one, partname) for one in search_path]
         bare = [one for one in folders if one.is_dir() and not (one / "__init__.py").exists()]
         if bare and not any(one.with_suffix(".py").exists() for one in folders):
             module = self.add_module(fqname)

@@ -10,11 +10,18 @@ from frr.inputs.files import parse_json, read_json_lines, read_text
 from frr.inputs.tables import TABLE_SUFFIXES, read_table
 
 Placed = tuple[str, dict[str, Any]]
-"""A record, after where it stands in its file: "line 3", "row 3" or "entry 3"."""
+"""A record's place in its file ("line 3", "row 3" or "entry 3"), and then the record."""
 
 
 def read_user_records(path: Path, suffix: str, heading: Collection[str]) -> list[Placed]:
-    """A table's headings are known by one of `heading`. Its empty cells are left out."""
+    """Read the records of a user's file, each with its place.
+
+    Args:
+        path: The file.
+        suffix: The file extension that decides the format. An unknown one means JSON Lines.
+        heading: Column names, any one of which identifies a table's header row. A table's empty
+            cells are left out of its records.
+    """
     if suffix in TABLE_SUFFIXES:
         return _table_records(path, heading)
     if suffix != ".json":
@@ -23,6 +30,7 @@ def read_user_records(path: Path, suffix: str, heading: Collection[str]) -> list
 
 
 def entries_of(content: Any, path: Path) -> list[Placed]:
+    """Number the objects of a parsed JSON list, and raise an error for any other content."""
     if not isinstance(content, list) or not all(isinstance(one, dict) for one in content):
         raise InputError(f"{path} must hold a list of JSON objects")
     return [(f"entry {number}", record) for number, record in enumerate(content, 1)]
@@ -45,7 +53,10 @@ def _table_records(path: Path, heading: Collection[str]) -> list[Placed]:
 
 
 def field(record: Any, name: str) -> Any:
-    """None if it is not there. `a.0.b` reaches into lists and objects, and `-1` is the last."""
+    """Return a record's field by name, or None if the record lacks it.
+
+    A dotted name such as `a.0.b` reaches into lists and objects, and `-1` is a list's last item.
+    """
     if isinstance(record, Mapping) and (name in record or name.casefold() in record):
         return record.get(name, record.get(name.casefold()))
     first, _, rest = name.partition(".")
@@ -58,9 +69,14 @@ def field(record: Any, name: str) -> Any:
 
 
 def first_field(record: Mapping[str, Any], names: Sequence[str]) -> Any:
-    return next((found for name in names if (found := field(record, name)) is not None), None)
+    """Return the value of the first of `names` that is present and not None, or else None."""
+    values = (field(record, name) for name in names)
+    return next((value for value in values if value is not None), None)
 
 
 def sole_score(scores: Mapping[str, Any]) -> Any:
-    """Several stay a mapping, for the user to choose from."""
+    """Return the only score, or None if there is none.
+
+    Several scores are returned as a mapping, so that the user can be asked to choose one.
+    """
     return dict(scores) if len(scores) > 1 else next(iter(scores.values()), None)

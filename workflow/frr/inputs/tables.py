@@ -15,40 +15,51 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 
 
 class Spreadsheet(NamedTuple):
+    """The cells of a CSV file, as text."""
+
     headings: list[str]
     rows: list[tuple[int, list[str]]]
-    """Each with its number in a spreadsheet, and as long as the headings. None is empty."""
+    """Each non-empty row, padded to the length of the headings, after its spreadsheet number."""
     delimiter: str
 
 
 def read_table(
     path: Path, one_of: Collection[str], limit: int = limits.WRITTEN_BYTES
 ) -> Spreadsheet:
-    """The headings are the first row with a cell that is `one_of` these. Titles may stand above."""
-    text, wanted = read_text(path, limit), {name.casefold() for name in one_of}
+    """Read a CSV file whose delimiter is a comma, a semicolon, a tab or declared by `sep=`.
+
+    Args:
+        path: The file.
+        one_of: Column names. The header is the first row that has one of them, so titles may stand
+            above it.
+        limit: The largest file to accept, in bytes.
+    """
+    text = read_text(path, limit)
     cell = rf"(?:^|[,;\t])[ \"]*(?:{'|'.join(map(re.escape, one_of))})[ \"]*(?=[,;\t]|$)"
     headed = [line for line in text[:100_000].split("\n") if re.search(cell, line, re.IGNORECASE)]
     if not headed:
         names = " or ".join(f"`{name}`" for name in one_of)
         raise InputError(f"{path} has no column with the heading {names}")
-    # A title may be that word alone.
-    line = next((line for line in headed[:2] if re.search(r"[^,;\t][,;\t]+[^,;\t]", line)), "")
+    # A title may consist of a column's name alone, so prefer a line that has several cells.
+    header = next((line for line in headed[:2] if re.search(r"[^,;\t][,;\t]+[^,;\t]", line)), "")
+    unquoted = re.sub(r'"[^"]*"', "", header)
     declared = re.match(r'"?sep=(.)', text)
-    delimiter = declared[1] if declared else max("\t;,", key=re.sub(r'"[^"]*"', "", line).count)
+    delimiter = declared[1] if declared else max("\t;,", key=unquoted.count)
     csv.field_size_limit(limits.TRACE_CHARACTERS)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         rows = [[cell.strip() for cell in row] for row in reader]
     except csv.Error as error:
         raise InputError(f"{path} is not valid CSV at line {reader.line_num}: {error}") from error
-    least = 2 if line else 1
+    wanted = {name.casefold() for name in one_of}
+    min_cells = 2 if header else 1
     for number, headings in enumerate(rows, 1):
-        if wanted & set(map(str.casefold, headings)) and sum(map(bool, headings)) >= least:
-            return _under(path, headings, list(enumerate(rows[number:], number + 1)), delimiter)
-    raise InputError(f"{path}: its headings are not parted by one of comma, semicolon and tab")
+        if wanted & set(map(str.casefold, headings)) and sum(map(bool, headings)) >= min_cells:
+            return _padded(path, headings, list(enumerate(rows[number:], number + 1)), delimiter)
+    raise InputError(f"{path} has no header row. Separate columns with commas, semicolons or tabs.")
 
 
-def _under(
+def _padded(
     path: Path, headings: list[str], rows: list[tuple[int, list[str]]], delimiter: str
 ) -> Spreadsheet:
     for number, row in rows:

@@ -20,14 +20,17 @@ _SENTENCE = re.compile(r"\S.*?(?:(?<!\d)[.?!](?=\s)|$)\s*", re.MULTILINE)
 
 
 class Stretch(NamedTuple):
+    """Consecutive sentences that have one label, with the cue that began them."""
+
     label: str
     cue: str
     start: int
     end: int
-    """Characters of the thinking, with the end excluded."""
+    """`start` and `end` are character offsets into the thinking, with the end excluded."""
 
 
 def read_cues(path: str | None) -> dict[str, tuple[str, ...]]:
+    """Read each label's cue phrases from a YAML file, or the built-in ones if no path is given."""
     file = Path(path) if path else RESOURCES / "behaviour.yaml"
     try:
         cues: dict[str, tuple[str, ...]] = _CUES.validate_python(read_yaml_mapping(file))
@@ -36,35 +39,43 @@ def read_cues(path: str | None) -> dict[str, tuple[str, ...]]:
             f"{file} needs a list of phrases for each label: {describe_invalid(error)}"
         ) from error
     if UNLABELLED in cues:
-        raise InputError(f"{file}: `{UNLABELLED}` is kept for text that has no cue")
-    owners: dict[str, str] = {}
+        raise InputError(f"{file}: `{UNLABELLED}` is reserved for text with no cue. Rename it.")
+    label_of: dict[str, str] = {}
     for label, phrases in cues.items():
         for phrase in phrases:
-            if (other := owners.setdefault(_plain(phrase), label)) != label:
+            other = label_of.setdefault(_normalise(phrase), label)
+            if other != label:
                 raise InputError(f"{file}: {phrase!r} is a cue for both {other} and {label}")
     return cues
 
 
-def _plain(text: str) -> str:
+def _normalise(text: str) -> str:
     return " ".join(text.replace("\u2019", "'").lower().split())
 
 
 class Labeller:
-    """A sentence's first cue labels `reach` sentences, unless another cue comes first."""
+    """Labels the sentences of a text by their cue phrases.
+
+    The first cue in a sentence labels `reach` sentences, starting with that one, unless another cue
+    comes sooner.
+    """
 
     def __init__(self, cues: Mapping[str, Sequence[str]], reach: int) -> None:
-        self.labels, self._reach = [*cues, UNLABELLED], reach
-        self._owners = {_plain(cue): label for label, phrases in cues.items() for cue in phrases}
-        choices = "|".join(map(re.escape, sorted(self._owners, key=len, reverse=True))) or "(?!)"
+        self.labels = [*cues, UNLABELLED]
+        self._reach = reach
+        self._label_of = {
+            _normalise(cue): label for label, phrases in cues.items() for cue in phrases
+        }
+        choices = "|".join(map(re.escape, sorted(self._label_of, key=len, reverse=True))) or "(?!)"
         self._cue = re.compile(rf"(?<!\w)(?:{choices})(?!\w)")
 
     def stretches(self, text: str) -> list[Stretch]:
-        """They cover the text from its first word on, with no gap."""
+        """Split a text into labelled stretches, which cover it from its first word with no gap."""
         stretches: list[Stretch] = []
         label, cue, left = UNLABELLED, "", 0
         for sentence in _SENTENCE.finditer(text):
-            if found := self._cue.search(_plain(sentence[0])):
-                label, cue, left = self._owners[found[0]], found[0], self._reach
+            if found := self._cue.search(_normalise(sentence[0])):
+                label, cue, left = self._label_of[found[0]], found[0], self._reach
             elif not left:
                 label, cue = UNLABELLED, ""
             left = max(left - 1, 0)
@@ -75,7 +86,7 @@ class Labeller:
         return stretches
 
     def shares(self, stretches: Sequence[Stretch], bins: int) -> NDArray[np.float64]:
-        """[label, bin]: how much of each equal part of the text has each label."""
+        """Return each label's share of each of `bins` equal parts of the text, as [label, bin]."""
         edges = np.linspace(stretches[0].start, stretches[-1].end, bins + 1)
         covered = np.zeros((len(self.labels), bins))
         for label, _, start, end in stretches:

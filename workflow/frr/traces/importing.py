@@ -24,22 +24,23 @@ from frr.traces.records import THINKING_END, TextTrace, join_reply
 FieldName = Literal[
     "id", "prompt", "thinking", "answer", "truncated", "response_tokens", "correct", "expected"
 ]
-# One prompt has a record for each value of these, and the records are not independent puzzles.
+# A file with the first field repeats each prompt for every value of the second. Such records are
+# not independent puzzles.
 _REPEATED_BY = {"resps": "filter", "scores": "epoch"}
 _VERDICTS = {"c": True, "correct": True, "i": False, "incorrect": False, "n": False}
 
 
 class FieldMap(Record):
-    """Where a file holds what."""
+    """The settings that say which records of a file to read, and where their fields are."""
 
     fields: dict[FieldName, str | None] = added({})
-    """What the file calls each of frr's fields. `a.b` reaches into an object. Null ignores one."""
+    """The file's name for each of frr's fields. `a.b` reaches into an object. Null ignores one."""
     where: dict[str, str | int | bool] = added({})
     """Only the records that have these values are read."""
 
 
 class _Line(BaseModel):
-    """Other keys are the user's own, and are passed over."""
+    """The fields of one imported trace. Any other keys are the user's own, and are ignored."""
 
     id: str | int | None = None
     prompt: str
@@ -56,25 +57,26 @@ class _Line(BaseModel):
     def _read_verdict(cls, given: Any) -> Any:
         if isinstance(given, dict):
             raise ValueError(f"choose one of {', '.join(given)} with `fields: {{correct: ...}}`")
-        word = given.strip().lower().removesuffix(".0") if isinstance(given, str) else given
-        return _VERDICTS.get(word, word) if isinstance(word, str) else given
+        if not isinstance(given, str):
+            return given
+        word = given.strip().lower().removesuffix(".0")
+        return _VERDICTS.get(word, word)
 
     @field_validator("problem", mode="before")
     @classmethod
     def _read_problem(cls, given: Any) -> Problem | ExpectedNumber | None:
         if not isinstance(given, dict):
-            if given is not None:
-                raise ValueError("it needs either `answer`, or `objects`, `init` and `goal`")
-            return None
+            raise ValueError("it needs either `answer`, or `objects`, `init` and `goal`")
         if "answer" in given:
             return expected_number(given["answer"])
-        if isinstance(objects := given.get("objects"), list):
+        objects = given.get("objects")
+        if isinstance(objects, list):
             given = given | {"objects": {str(name): name for name in objects}}
         return Problem.model_validate(given)
 
 
 def read_trace_records(path: Path, suffix: str, layout: FieldMap) -> list[Placed] | None:
-    """None for a PlanBench result file."""
+    """Read the records of a file of traces, or return None if it is a PlanBench result file."""
     if suffix == ".eval":
         return read_eval_archive(path)
     if suffix != ".json":
@@ -88,27 +90,34 @@ def read_trace_records(path: Path, suffix: str, layout: FieldMap) -> list[Placed
 def traces_of(
     records: Sequence[Placed], where: str, layout: FieldMap, task: Task
 ) -> list[TextTrace]:
-    """`where` names their file."""
+    """Convert the records that `layout.where` selects into traces, numbered from 0.
+
+    Args:
+        records: The records of a user's file, each with its place.
+        where: The name of that file, for error messages.
+        layout: Which records to read, and where their fields are.
+        task: The family's task, which decides how an expected answer is read.
+    """
     traces: list[TextTrace] = []
-    places = []
-    for place, record in _chosen(records, where, layout):
+    chosen = _chosen(records, where, layout)
+    for place, record in chosen:
         try:
-            trace = _trace(len(traces), place, record, layout, task)
+            traces.append(_trace(len(traces), place, record, layout, task))
         except ValueError as error:
-            cause = _with_cure(error, record) if isinstance(error, ValidationError) else error
+            cause = _with_advice(error, record) if isinstance(error, ValidationError) else error
             raise InputError(f"{where}, {place}: {cause}") from error
-        traces.append(trace)
-        places.append(place)
-    answered = [_has_right_answer(trace) for trace in traces]
-    for index, trace in enumerate(traces if any(answered) else ()):
-        if answered[index]:
+    if not any(map(_has_right_answer, traces)):
+        return traces
+    for index, trace in enumerate(traces):
+        if _has_right_answer(trace):
             continue
         if not isinstance(trace.problem, ExpectedAnswer):
+            place, _ = chosen[index]
             raise InputError(
-                f"{where}, {places[index]}: it has no `problem`, `expected` or `correct`, and "
+                f"{where}, {place}: the record has no `problem`, `expected` or `correct`, and "
                 "other traces do. Give one on every line, or on none."
             )
-        # An empty answer, which only a user's own function can judge. No answer means no score.
+        # Without an answer there is no score, so accept "", which only a user's function can judge.
         problem = trace.problem.model_copy(update={"accepted": ("",)})
         traces[index] = trace.model_copy(update={"problem": problem})
     return traces
@@ -136,6 +145,7 @@ def misfit(task: Task, problem: AnyProblem) -> str | None:
 
 
 def _chosen(records: Sequence[Placed], where: str, layout: FieldMap) -> list[Placed]:
+    """Return the records that `layout.where` selects, after checking them against `layout`."""
     wanted = layout.where.items()
     chosen = [
         (place, record)
@@ -145,8 +155,9 @@ def _chosen(records: Sequence[Placed], where: str, layout: FieldMap) -> list[Pla
     for name, source in layout.fields.items():
         if source and chosen and all(field(record, source) is None for _, record in chosen):
             raise InputError(f"{where} has no `{source}`, which `fields.{name}` names")
-    for sign, key in _REPEATED_BY.items():
-        if len(values := sorted({str(one.get(key)) for _, one in chosen if sign in one})) > 1:
+    for marker, key in _REPEATED_BY.items():
+        values = sorted({str(record.get(key)) for _, record in chosen if marker in record})
+        if len(values) > 1:
             raise InputError(
                 f"{where} has each prompt once for each {key} ({', '.join(values)}). Choose one, "
                 f"as in `where: {{{key}: {values[0]}}}`."
@@ -193,7 +204,7 @@ def planbench_traces(results: PlanBenchResults, where: str, task: Task) -> list[
     return traces_of(records, where, FieldMap(), task)
 
 
-def _with_cure(error: ValidationError, record: Mapping[str, Any]) -> str:
+def _with_advice(error: ValidationError, record: Mapping[str, Any]) -> str:
     missing = any(fault["type"] == "missing" for fault in error.errors())
-    cure = f". It has {', '.join(record)}, and `fields` says which to read." if missing else ""
-    return describe_invalid(error) + cure
+    advice = f". It has {', '.join(record)}, and `fields` says which to read." if missing else ""
+    return describe_invalid(error) + advice

@@ -7,14 +7,16 @@ from frr.traces.records import Trace
 
 
 class Mention(NamedTuple):
+    """One occurrence of a concept's word in a trace."""
+
     concept: str
     start: int
     end: int
-    """Token positions, with the end excluded."""
+    """`start` and `end` are token positions, with the end excluded."""
 
 
 def find_mentions(trace: Trace, naming: Naming) -> list[Mention]:
-    """Those that lie wholly before the end of thinking, in order."""
+    """Return the mentions that lie wholly before the end of thinking, in order."""
     mentions = (
         Mention(concept, *trace.token_span(start, end))
         for concept, start, end in naming.find(trace.text)

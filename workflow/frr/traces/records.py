@@ -12,13 +12,15 @@ from frr.prompts.problems import AnyProblem
 from frr.storage.records import read_about, read_records
 
 THINKING_END = "</think>"
-"""Joins thinking and answer where a source gives them apart."""
+"""The tag that joins the thinking and the answer when a source gives them separately."""
 
 
 class Trace(Record):
+    """A prompt and a model's response to it, as token ids."""
+
     puzzle: int
     sample: int = 0
-    """Which of the puzzle's traces it is."""
+    """The trace's index among the traces of its puzzle."""
     tokens: list[int]
     """The templated prompt, then the response."""
     pieces: list[str]
@@ -41,7 +43,7 @@ class Trace(Record):
         return list(accumulate(map(len, self.pieces)))
 
     def token_span(self, start: int, end: int) -> tuple[int, int]:
-        """The tokens that hold characters [start, end) of the text."""
+        """Return the range of tokens that holds the characters [start, end) of the text."""
         first = bisect_right(self._piece_ends, start)
         while first and not self.pieces[first - 1]:
             first -= 1
@@ -50,10 +52,11 @@ class Trace(Record):
     @cached_property
     def thinking_end(self) -> int:
         """The position of the tag that ends thinking, or else of the token that ends the trace."""
-        if self.thinking_tag and (offset := self.response.find(self.thinking_tag)) >= 0:
+        if self.thinking_tag and self.thinking_tag in self.response:
+            offset = self.response.index(self.thinking_tag)
             start = len(self.text) - len(self.response) + offset
             return self.token_span(start, start + 1)[0]
-        return len(self.tokens) - (not self.truncated)
+        return len(self.tokens) if self.truncated else len(self.tokens) - 1
 
 
 class TextTrace(Record):
@@ -62,17 +65,17 @@ class TextTrace(Record):
     puzzle: int
     sample: int = 0
     id: str | None = None
-    """Its name in the file that it was imported from."""
+    """The trace's name in the file that it was imported from."""
     prompt: str
-    """With no chat template."""
+    """The prompt, with no chat template."""
     response: str
     truncated: bool
     thinking_tag: str | None
     response_tokens: int | None = None
     problem: AnyProblem | None = None
-    """What frr judges it against."""
+    """The problem that frr judges the answer against."""
     correct: bool | None = None
-    """The verdict of the file that it came from, which then stands for frr's own."""
+    """The imported file's judgement of the answer, which then takes the place of frr's own."""
     original_response: str | None = None
     """What the model wrote, if `response` has been rewritten."""
 
@@ -80,7 +83,11 @@ class TextTrace(Record):
 def join_reply(
     thinking: str | None, answer: str, truncated: bool, tag: str | None
 ) -> dict[str, Any]:
-    """The fields of a text trace. `tag` ends any thinking that was left in the answer."""
+    """Join a reply's thinking and answer into the fields of a `TextTrace`.
+
+    `tag` is the text that ends any thinking left inside `answer`. It is used only if `thinking` is
+    empty.
+    """
     if thinking and not (answer.strip() or truncated):
         # A server that finds no end of thinking leaves the whole reply in its reasoning field.
         answer, tag = thinking, THINKING_END if THINKING_END in thinking else None
@@ -92,6 +99,7 @@ def join_reply(
 
 
 def thinking_of(trace: Trace | TextTrace) -> str:
+    """Return a response up to the tag that ends its thinking, or all of it if it has no tag."""
     tag = trace.thinking_tag
     return trace.response.partition(tag)[0] if tag else trace.response
 
@@ -105,6 +113,7 @@ class Authorship(Record):
 
 
 def read_traces(path: Path) -> tuple[Authorship, list[Trace] | list[TextTrace]]:
+    """Return a file's authorship and its traces, which are text traces if it has no tokenizer."""
     about = read_about(path, "traces", Authorship)
     if about.tokenizer is None:
         return about, read_records(path, "traces", TextTrace)

@@ -1,4 +1,4 @@
-"""What a chat completion says, whether an endpoint just sent it or a user saved it."""
+"""Reading a chat completion, whether an endpoint just sent it or a user saved it."""
 
 from collections.abc import Mapping
 from typing import Any, TypedDict
@@ -11,6 +11,8 @@ _THINKING_PARTS = ("thinking", "reasoning")
 
 
 class Reply(TypedDict):
+    """The parts of a chat completion that frr uses."""
+
     thinking: str | None
     answer: str
     truncated: bool
@@ -23,7 +25,10 @@ class FailedReplyError(ValueError):
 
 
 def read_completion(body: Any) -> Reply:
-    """The first choice of a chat completion in OpenAI's form."""
+    """Read the first choice of a chat completion in OpenAI's format.
+
+    Raise a `FailedReplyError` if the body is not a completion, or the server did not finish it.
+    """
     if not isinstance(body, Mapping):
         raise FailedReplyError("the reply is not a chat completion")
     choices = body.get("choices")
@@ -50,7 +55,7 @@ def read_completion(body: Any) -> Reply:
 
 
 def read_message(message: Mapping[str, Any]) -> tuple[str | None, str]:
-    """Its thinking and its answer. Content is a text, or a list of parts."""
+    """Return a message's thinking and its answer. Its content may be text or a list of parts."""
     content = message.get("content")
     parts = content if isinstance(content, list) else [content]
     thoughts: list[Any] = [part for part in parts if _is_thinking(part)]
@@ -63,7 +68,7 @@ def read_message(message: Mapping[str, Any]) -> tuple[str | None, str]:
 
 
 def text_of(content: Any) -> str:
-    """Parts that hold no text, such as an image, are passed over."""
+    """Return the text of a message's content, skipping parts that have none, such as images."""
     if isinstance(content, list):
         return "".join(map(text_of, content))
     if isinstance(content, Mapping):
@@ -76,21 +81,24 @@ def _is_thinking(part: Any) -> bool:
 
 
 def as_prompt(given: Any) -> Any:
-    return _joined(given) if isinstance(given, list) else given
+    """Join a list of chat turns into one prompt, without the final answer.
 
-
-def _joined(turns: list[Any]) -> str:
-    """All the turns before the last answer, as one text."""
-    before = turns[:-1] if field(turns, "-1.role") == "assistant" else turns
-    if not (texts := [text for turn in before if (text := text_of(field(turn, "content")))]):
+    Any value other than a list is returned unchanged.
+    """
+    if not isinstance(given, list):
+        return given
+    turns = given[:-1] if field(given, "-1.role") == "assistant" else given
+    texts = [text_of(field(turn, "content")) for turn in turns]
+    if not any(texts):
         raise ValueError(
-            "its prompt is a list in which no turn has `content`. Name the text, as in "
+            "the prompt is a list in which no turn has `content`. Name the text, as in "
             "`fields: {prompt: conversations.0.value}`."
         )
-    return "\n\n".join(texts)
+    return "\n\n".join(filter(None, texts))
 
 
 def fields_of_completion(body: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a chat completion as the fields of frr's format for imported traces."""
     reply = read_completion(body)
     return {
         "thinking": reply["thinking"],

@@ -1,4 +1,4 @@
-"""The shapes in which other tools save a trace, each turned into the fields of frr's own."""
+"""Recognising which tool saved a record, and converting it to frr's own fields."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -14,12 +14,16 @@ _REQUESTS = ("messages", "request.messages", "request.body.messages", "body.mess
 
 
 def fields_of(record: Mapping[str, Any], mapped: Collection[str]) -> dict[str, Any]:
-    """As far as its shape tells. A field that it lacks is None, or left out.
+    """Return the fields of frr's format that can be inferred from a record's structure.
 
-    `mapped` are the fields whose place the user names. The prompt may still be a list of turns.
+    A field that the record lacks is None or left out. The prompt may still be a list of turns.
+
+    Args:
+        record: One record of the user's file.
+        mapped: The fields whose source the user names in `fields`.
     """
     own = {key: value for key, value in record.items() if key != "problem"}
-    if not isinstance(record.get("problem"), str):  # Data sets have that name for the question.
+    if not isinstance(record.get("problem"), str):  # Data sets use this name for the question.
         own["problem"] = record.get("problem")
     own["expected"] = first_field(record, ("expected", "target"))
     if "resps" in record:
@@ -30,7 +34,7 @@ def fields_of(record: Mapping[str, Any], mapped: Collection[str]) -> dict[str, A
         others = first_field(record, ("choices.0.message", "messages", *_RESPONSES))
         if others and not {"thinking", "problem"} & record.keys():
             raise ValueError(
-                "it has an `answer` and also a response. Say which the model wrote, as in "
+                "the record has both an `answer` and a response. Say which the model wrote, as in "
                 "`fields: {answer: response, expected: answer}`."
             )
         return own
@@ -40,7 +44,8 @@ def fields_of(record: Mapping[str, Any], mapped: Collection[str]) -> dict[str, A
     for body in (record, *(field(record, name) for name in _REPLIES)):
         if isinstance(body, Mapping) and (field(body, "choices.0.message") or body.get("error")):
             return own | {"prompt": _prompt(record), **fields_of_completion(body)}
-    if isinstance(turns := record.get("messages"), list) and field(turns, "-1.role") == "assistant":
+    turns = record.get("messages")
+    if isinstance(turns, list) and field(turns, "-1.role") == "assistant":
         thinking, answer = read_message(turns[-1])
         return own | {"prompt": turns, "thinking": thinking, "answer": answer}
     response = first_field(record, (*_RESPONSES, "answer"))

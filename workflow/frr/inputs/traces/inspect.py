@@ -25,6 +25,7 @@ else:
 
 
 def read_eval_archive(path: Path) -> list[Placed]:
+    """Return the samples of an `.eval` archive, ordered by id."""
     try:
         with zipfile.ZipFile(path) as archive:
             # A sample that was run again is written again, and the last one counts.
@@ -34,24 +35,24 @@ def read_eval_archive(path: Path) -> list[Placed]:
             limits.check(f"the unpacked size of {path}", size, limits.DATA_BYTES)
             texts = {name: archive.read(name).decode() for name in names}
     except (zipfile.BadZipFile, NotImplementedError, ZstdError, zlib.error) as error:
-        raise InputError(f"{path} is damaged, or is no Inspect log: {error}") from error
+        raise InputError(f"{path} is damaged, or is not an Inspect log: {error}") from error
     records = [(name, parse_json_object(text, f"{path}, {name}")) for name, text in texts.items()]
     return sorted(records, key=lambda placed: str(placed[1].get("id")).zfill(20))
 
 
 def fields_of_inspect(sample: Mapping[str, Any]) -> dict[str, Any]:
-    """A sample of an Inspect log. Long texts are kept apart, as attachments."""
+    """Return an Inspect sample as frr's fields, restoring long texts from its attachments."""
     if sample.get("error"):
         raise ValueError(f"the sample failed: {field(sample, 'error.message')}")
-    scores = sample.get("scores") or {}
+    scorers = sample.get("scores") or {}
+    scores = {f"scores.{name}.value": score["value"] for name, score in scorers.items()}
     found = {
         "prompt": as_prompt(sample.get("messages") or sample["input"]),
-        "correct": sole_score(
-            {f"scores.{name}.value": one["value"] for name, one in scores.items()}
-        ),
+        "correct": sole_score(scores),
         **fields_of_completion(sample.get("output") or {}),
     }
     for key, text in (sample.get("attachments") or {}).items():
-        for name in (name for name in ("prompt", "thinking", "answer") if found[name]):
-            found[name] = found[name].replace(f"attachment://{key}", text)
+        for name in ("prompt", "thinking", "answer"):
+            if found[name]:
+                found[name] = found[name].replace(f"attachment://{key}", text)
     return found

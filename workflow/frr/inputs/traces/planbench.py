@@ -25,7 +25,7 @@ class Language:
     kind: str
     naming: str
     label: str
-    """A pattern for an object."""
+    """A regular expression that matches the label of an object."""
     facts: Mapping[str, str]
 
 
@@ -69,30 +69,34 @@ _LANGUAGES = {"blocksworld": _BLOCKS, "mystery_blocksworld": _MYSTERY, "logistic
 
 @dataclass(frozen=True)
 class PlanBenchResults:
+    """The contents of a PlanBench result file."""
+
     language: Language
     traces: list[dict[str, Any]]
-    """Each has the fields of frr's own format for imported traces."""
+    """Each instance, as the fields of frr's format for imported traces."""
     published: list[bool | None]
     """PlanBench's own judgement of each trace."""
 
 
 def read_results(path: Path) -> PlanBenchResults:
+    """Read a PlanBench result file, and recover each puzzle from the text of its query."""
     content = parse_json_object(read_text(path, limits.DATA_BYTES), str(path))
     instances = content.get("instances")
     if not isinstance(instances, list) or not isinstance(content.get("domain"), str):
         raise InputError(
             f"{path} is not a PlanBench result file: it needs `domain` and `instances`"
         )
-    if (language := _LANGUAGES.get(content["domain"].removesuffix("_3"))) is None:
+    language = _LANGUAGES.get(content["domain"].removesuffix("_3"))
+    if language is None:
         known = ", ".join(_LANGUAGES)
         raise InputError(f"{path} is of the domain {content['domain']}, and frr reads {known}")
     traces, published = [], []
-    for number, instance in enumerate(instances):
+    for number, instance in enumerate(instances, 1):
         try:
             traces.append(_fields(instance, language))
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
-            raise InputError(f"{path}, entry {number + 1} of `instances`: {cause}") from error
+            raise InputError(f"{path}, entry {number} of `instances`: {cause}") from error
         verdict = str(instance.get("llm_correct", instance.get("correct"))).lower()
         published.append({"true": True, "false": False}.get(verdict))
     return PlanBenchResults(language, traces, published)
@@ -112,17 +116,20 @@ def _fields(instance: Mapping[str, Any], language: Language) -> dict[str, Any]:
 
 
 def _problem(query: str, language: Language) -> dict[str, Any]:
-    if not (found := _PUZZLE.search(query.rpartition("[STATEMENT]")[2] + "\n")):
+    found = _PUZZLE.search(query.rpartition("[STATEMENT]")[2] + "\n")
+    if not found:
         raise ValueError("its query does not end in a [STATEMENT] with a start and a goal")
-    init, goal = (
-        sorted(_fact(" ".join(text.split()), language) for text in re.split(r",|\band\b", part))
-        for part in found.groups()
-    )
+    init, goal = _facts(found[1], language), _facts(found[2], language)
     labels = sorted(set(re.findall(language.label, found[0])), key=_name)
     # In Logistics, a label such as "truck_0" starts with the object's type.
     types = {_name(label): [label.partition("_")[0]] for label in labels if "_" in label}
     objects = {_name(label): label for label in labels}
     return {"objects": objects, "init": init, "goal": goal, "types": types}
+
+
+def _facts(listing: str, language: Language) -> list[tuple[str, ...]]:
+    clauses = re.split(r",|\band\b", listing)
+    return sorted(_fact(" ".join(clause.split()), language) for clause in clauses)
 
 
 def _fact(text: str, language: Language) -> tuple[str, ...]:
@@ -133,7 +140,7 @@ def _fact(text: str, language: Language) -> tuple[str, ...]:
 
 
 def _name(label: str) -> str:
-    """PlanBench's name for an object: `a` for the red block, `l1-0` for location_1_0."""
+    """Return PlanBench's name for an object: `a` for the red block, `l1-0` for location_1_0."""
     first, *rest = re.split(r"[ _]", label)
     if first == "object":
         return rest[0]
