@@ -28,7 +28,7 @@ def generated(model, **options):
 
 @torch.no_grad()
 def plain_logits(model, architecture, tokens, vectors):
-    """Of the generated tokens, with the state at each position replaced by its vector."""
+    """Return the generated tokens' logits, with each position's state replaced by its vector."""
 
     def edit(_, __, output):
         for position, vector in vectors.items():

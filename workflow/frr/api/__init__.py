@@ -1,4 +1,4 @@
-"""frr for notebooks. docs/python.md has examples."""
+"""The public Python API, for notebooks and scripts. docs/python.md has examples."""
 
 from frr.api.arrays import cross_naming_mean
 from frr.api.comparison import side_by_side

@@ -16,7 +16,14 @@ from frr.representations.sampling import ViewName
 def read_array(
     files: Mapping[str, Path], view: ViewName, layers: Sequence[int] | None, centred: bool
 ) -> xr.DataArray:
-    """`files` has one for each naming."""
+    """Read representations as [naming, layer, timestamp, concept, width].
+
+    Args:
+        files: The file of each naming.
+        view: The stored view to read.
+        layers: The layers to read, or None for all that the view has.
+        centred: Whether to subtract the mean over the concepts of the same kind.
+    """
     stored_layers = read_axes(next(iter(files.values())), view)[1]
     if layers is not None and not (layers and set(layers) <= set(stored_layers)):
         raise InputError(f"the stored layers are {list(stored_layers)}, not {list(layers)}")
@@ -40,7 +47,7 @@ def read_array(
 
 
 def read_mentions(files: Mapping[str, Sequence[Path]], layers: Sequence[int]) -> xr.DataArray:
-    """`files` has the shards of each naming."""
+    """Read the states at mentions as [mention, layer, width], given each naming's shard files."""
     parts = []
     for naming, shards in files.items():
         labels, states = read_mention_states(shards, layers)
@@ -51,8 +58,25 @@ def read_mentions(files: Mapping[str, Sequence[Path]], layers: Sequence[int]) ->
 
 
 def cross_naming_mean(vectors: xr.DataArray) -> xr.DataArray:
-    """Eq. 3: the mean over the obfuscated namings. It is missing where one of them is."""
-    if not (namings := [name for name in vectors.naming.values.tolist() if is_obfuscated(name)]):
+    """Average vectors over the obfuscated namings (Eq. 3 of the paper).
+
+    The clean naming and swapped namings are left out. Unlike xarray's `mean`, this does not skip
+    missing values: the mean is NaN wherever one naming's vector is.
+
+    Args:
+        vectors: An array with a `naming` dimension, as from `Results.vectors` or
+            `Results.representations`.
+
+    Returns:
+        The array without its `naming` dimension. Its attribute `mean_of` lists the namings that
+        were averaged.
+
+    Example:
+        mean = cross_naming_mean(study.vectors("calibration"))
+        stack = mean.sel(concept="stack", timestamp=105, layer=2)
+    """
+    namings = [name for name in vectors.naming.values.tolist() if is_obfuscated(name)]
+    if not namings:
         raise InputError("a cross-naming mean needs an obfuscated naming")
     mean = vectors.sel(naming=namings).mean("naming", skipna=False, keep_attrs=True)
     return mean.assign_attrs(mean_of=namings)

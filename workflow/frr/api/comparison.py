@@ -11,14 +11,29 @@ _NAMES = ("model", "traces_of", "family", "experiment")
 def side_by_side(
     first: Results, second: Results, table: str, ignore: tuple[str, ...] = ()
 ) -> pd.DataFrame:
-    """Each value as `NAME_first` and `NAME_second`, and numbers also as second less first.
+    """Join the same table of two studies, with the difference of each estimate.
 
-    Rows are matched by what they are about. A model, family or experiment of which each study has
-    only one may differ, and so may the columns to `ignore`, such as "layer".
+    Rows are matched by the columns that say what a row is about. If each study has only one model,
+    author, family or experiment, its name may differ between them.
+
+    Args:
+        first: A study, from `open_study`.
+        second: The study to compare it with.
+        table: The name of a table that both studies have.
+        ignore: Further columns whose values may differ between matched rows, such as "layer".
+
+    Returns:
+        A DataFrame with the matching columns, and each other shared column as `NAME_first` and
+        `NAME_second`. A numeric estimate also gets `NAME_difference`: second minus first, with no
+        significance test. A row that only one study has is kept.
+
+    Example:
+        first, second = open_study("config/a.yaml"), open_study("config/b.yaml")
+        both = side_by_side(first, second, "contrasts")
     """
     tables = [study.table(table) for study in (first, second)]
     for one in tables:
-        if "timestamp" in one and "unit" not in one:  # A table has it only for percent.
+        if "timestamp" in one and "unit" not in one:  # The column is written only for percent.
             one["unit"] = "tokens"
     shared = [str(name) for name in tables[0] if name in tables[1]]
     if unknown := [name for name in ignore if name not in shared]:
@@ -33,14 +48,13 @@ def side_by_side(
     left, right = (one[shared].astype(dict.fromkeys(keys, object)) for one in tables)
     both = left.merge(right, "outer", keys, suffixes=("_first", "_second"))
     columns = [both[name] for name in keys]
-    for name in (name for name in shared if name not in keys):
+    for name in shared:
+        if name in keys:
+            continue
         pair = both[f"{name}_first"], both[f"{name}_second"]
         columns += pair
-        # The difference of two bounds or of two p-values is neither.
-        is_estimate = not name.endswith(("low", "high", "se")) and name.split("_")[0] not in (
-            "p",
-            "se",
-        )
-        if is_estimate and all(one.dtype.kind in "if" for one in pair):
+        # The difference of two bounds, standard errors or p-values has no meaning.
+        is_uncertainty = name.endswith(("low", "high", "se")) or name.split("_")[0] in ("p", "se")
+        if not is_uncertainty and all(one.dtype.kind in "if" for one in pair):
             columns.append((pair[1] - pair[0]).rename(f"{name}_difference"))
     return pd.concat(columns, axis=1).infer_objects()

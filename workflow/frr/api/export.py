@@ -18,14 +18,25 @@ Writer = Callable[[xr.DataArray, dict[str, str], Path], None]
 
 
 def export_vectors(vectors: xr.DataArray, file: str | Path) -> None:
-    """Writes the vectors of one naming, or of their mean, at one timestamp.
+    """Write concept vectors to a safetensors file, or to a GGUF control vector for llama.cpp.
 
-    The file's ending chooses the format. GGUF takes one concept, at layers from 2 on.
+    Args:
+        vectors: The vectors of one naming, or of the cross-naming mean, at one timestamp. No
+            dimension but `concept`, `layer` and `width` may remain, and no vector may be NaN.
+        file: The file to write, whose extension chooses the format. `.safetensors` holds a float32
+            [layer, width] tensor for each concept. `.gguf` holds one concept, at layers from 2 on.
+
+    Returns:
+        None. The file's metadata key `frr` holds the array's labels and attributes as JSON.
+
+    Example:
+        mean = cross_naming_mean(study.vectors("calibration")).sel(timestamp=105)
+        export_vectors(mean, "vectors.safetensors")
+        export_vectors(mean.sel(concept="stack", layer=[2, 3]), "stack.gguf")
     """
     write = format_of(Path(file))
-    vectors = vectors.expand_dims(
-        [axis for axis in ("concept", "layer") if axis not in vectors.dims]
-    )
+    absent = [axis for axis in ("concept", "layer") if axis not in vectors.dims]
+    vectors = vectors.expand_dims(absent)
     if others := sorted(map(str, set(vectors.dims) - {"concept", "layer", "width"})):
         raise InputError(f"choose one {' and one '.join(others)} of the vectors, with .sel()")
     vectors = vectors.transpose("concept", "layer", "width").astype(np.float32)
@@ -41,6 +52,7 @@ def export_vectors(vectors: xr.DataArray, file: str | Path) -> None:
 
 
 def format_of(file: Path) -> Writer:
+    """Return the writer for a file's extension, and raise an error if there is none."""
     if file.suffix not in _WRITERS:
         raise InputError(f"{file} must end in {' or '.join(_WRITERS)}")
     return _WRITERS[file.suffix]
@@ -52,7 +64,10 @@ def _write_safetensors(vectors: xr.DataArray, metadata: dict[str, str], path: Pa
 
 
 def _write_gguf(vectors: xr.DataArray, metadata: dict[str, str], path: Path) -> None:
-    """llama.cpp adds `direction.N` after its block N, counted from 0, and has no `direction.0`."""
+    """Write a control vector, in which frr's layer L is `direction.{L-1}`.
+
+    llama.cpp adds `direction.N` after its block N, counted from 0, and has no `direction.0`.
+    """
     if vectors.sizes["concept"] != 1:
         names = ", ".join(vectors.concept.values)
         raise InputError(f"a GGUF control vector holds one concept. Choose among {names}.")

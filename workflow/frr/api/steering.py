@@ -13,7 +13,7 @@ from frr.errors import EngineError, InputError
 from frr.namings.naming import Naming
 
 _LONGEST_MENTION = 24
-"""In tokens."""
+"""The most tokens that one mention is assumed to span."""
 
 
 @contextmanager
@@ -26,11 +26,30 @@ def steer(
     scale: float = 2 / 3,
     rescale: bool = True,
 ) -> Iterator[None]:
-    """Inside the block, the model's states at the vector's layers are edited as in a study.
+    """Edit a model's residual stream with a vector, for the duration of a `with` block.
 
-    `mix` gives `scale * h + (1 - scale) * v`, `subtract` gives `h - scale * v`, and `replace`
-    gives `scale * v`. `rescale` restores the norm of h. `positions` are columns of the input, and
-    go on counting through generated tokens. Without them, every token is edited.
+    The arithmetic is that of a study's experiments, and is applied at each of the vector's layers.
+
+    Args:
+        model: A loaded Hugging Face causal language model.
+        vector: One concept's vector, at one layer or several, with the `layer` and `width` labels
+            that the study gave it.
+        positions: The columns of the input to edit, padding included. They go on counting through
+            generated tokens. The default is every token.
+        operation: With state h and vector v, `mix` gives `scale * h + (1 - scale) * v`, `subtract`
+            gives `h - scale * v`, and `replace` gives `scale * v`.
+        scale: The coefficient in those formulas.
+        rescale: Whether to restore the norm of h after the edit.
+
+    Returns:
+        A context manager. On exit it leaves the model as it was, and raises an `EngineError` if one
+        of `positions` was never computed.
+
+    Example:
+        vectors = study.vectors("calibration")
+        on = vectors.sel(naming="mystery-1", concept="on", timestamp=105, layer=0)
+        with steer(model, on, positions=[10, 11], operation="replace", scale=1):
+            tokens = model.generate(prompt, max_new_tokens=40)
     """
     from frr.engines.generating import Pass, editing
 
@@ -52,6 +71,8 @@ def steer(
 
 
 class EditedMention(NamedTuple):
+    """A mention that `steer_mentions` edited: its batch row, token position and concept."""
+
     row: int
     position: int
     concept: str
@@ -69,50 +90,72 @@ def steer_mentions(
     scale: float = 2 / 3,
     rescale: bool = True,
 ) -> Iterator[list[EditedMention]]:
-    """Inside the block, each mention that the model generates is edited by its concept's vector.
+    """Edit each mention that a model generates with its concept's vector, inside a `with` block.
 
-    `words` gives each concept's word or forms. Only the token that completes a word is edited,
-    since the earlier ones are already in the cache. With `prompt`, so are the prompt's mentions.
-    The block's value lists the edits of the last `generate`, which must not be a beam search.
+    Only the token that completes a word is edited, since the earlier ones are already in the cache.
+    Beam search is not supported.
+
+    Args:
+        model: A loaded Hugging Face causal language model.
+        tokenizer: The model's tokenizer.
+        vectors: A vector for each concept to edit, at one layer or several, with the `concept`,
+            `layer` and `width` labels that the study gave them.
+        words: Each concept's word, or its word and other forms, as from `Results.words`.
+        prompt: Whether to edit the mentions in the prompt too.
+        operation: `mix`, `subtract` or `replace`, as for `steer`.
+        scale: The operation's coefficient, as for `steer`.
+        rescale: Whether to restore each state's norm after the edit.
+
+    Returns:
+        A context manager whose value is a list. It holds an `EditedMention` for each edit of the
+        last `generate`.
+
+    Example:
+        vectors = cross_naming_mean(study.vectors("calibration")).sel(timestamp=105, layer=2)
+        with steer_mentions(model, tokenizer, vectors, study.words("mystery-1")) as edits:
+            model.generate(prompt, max_new_tokens=40)
+        print(pd.DataFrame(edits))
     """
     from frr.engines.generating import Pass, editing
 
     if "concept" not in vectors.coords:
-        raise InputError("the vectors need their `concept`, as the study gave it")
+        raise InputError("the vectors need the `concept` coordinate that the study gave them")
     by_concept = vectors if "concept" in vectors.dims else vectors.expand_dims("concept")
     concepts = by_concept.concept.values.tolist()
     if unnamed := [concept for concept in concepts if concept not in words]:
         raise InputError(f"`words` has no word for {unnamed[0]}")
-    template = _edit(
-        model, [by_concept.sel(concept=c) for c in concepts], operation, scale, rescale
-    )
+    concept_vectors = [by_concept.sel(concept=concept) for concept in concepts]
+    template = _edit(model, concept_vectors, operation, scale, rescale)
     # All the words take part, so that "on" is not found inside "on table".
-    terms = {c: said if isinstance(said, str) else list(said) for c, said in words.items()}
+    terms = {c: forms if isinstance(forms, str) else list(forms) for c, forms in words.items()}
     naming = Naming.model_validate({"name": "steered", "terms": terms})
     edited: list[EditedMention] = []
     history: list[list[int]] = []
-    first = 0
+    first_editable = 0
 
-    def completed(tokens: list[int]) -> str | None:
+    def completed_concept(tokens: list[int]) -> str | None:
         before, text = (tokenizer.decode(part) for part in (tokens[:-1], tokens))
         found = (concept for concept, _, end in naming.find(text) if end > len(before))
         return next((concept for concept in found if concept in concepts), None)
 
     def edits(step: Pass) -> list[Edit]:
-        nonlocal first
-        if step.tokens is None or (step.start and step.start != len(history[0] if history else ())):
+        nonlocal first_editable
+        seen = len(history[0]) if history else 0
+        if step.tokens is None or step.start not in (0, seen):
             raise InputError("mentions can be followed only in token ids, from their start")
         if not step.start:
             # With no cache, each step reads the whole text again.
             if [row[:-1] for row in step.tokens] != history:
-                first = 0 if prompt else step.length
-            history[:], edited[:] = [[] for _ in step.tokens], []
+                first_editable = 0 if prompt else step.length
+            history[:] = [[] for _ in step.tokens]
+            edited.clear()
         made = []
         for row, (known, new) in enumerate(zip(history, step.tokens, strict=True)):
             known += new
-            places = range(max(step.start, first), len(known))
-            said = ((at, completed(known[max(at - _LONGEST_MENTION, 0) : at + 1])) for at in places)
-            own = [EditedMention(row, at, concept) for at, concept in said if concept]
+            own = []
+            for at in range(max(step.start, first_editable), len(known)):
+                if concept := completed_concept(known[max(at - _LONGEST_MENTION, 0) : at + 1]):
+                    own.append(EditedMention(row, at, concept))
             edited.extend(own)
             positions = tuple(one.position - step.start for one in own)
             rows = tuple(concepts.index(one.concept) for one in own)
@@ -126,7 +169,7 @@ def steer_mentions(
 def _edit(
     model: Any, vectors: Sequence[xr.DataArray], operation: Operation, scale: float, rescale: bool
 ) -> Edit:
-    """With a row for each vector, and no position yet."""
+    """Return an edit whose table has a row for each vector, and which has no positions yet."""
     if operation not in ("mix", "subtract", "replace"):
         raise InputError(f"operation must be mix, subtract or replace, not {operation!r}")
     tables = [_table(vector, model.config.get_text_config()) for vector in vectors]
@@ -136,15 +179,13 @@ def _edit(
 
 def _table(vector: xr.DataArray, config: Any) -> VectorTable:
     if "layer" not in vector.coords or "width" not in vector.dims:
-        raise InputError("a vector needs its `layer` and `width`, as the study gave them")
+        raise InputError("a vector needs its `layer` and `width`: keep the study's labels on it")
     if others := [str(d) for d, n in vector.sizes.items() if n > 1 and d not in ("layer", "width")]:
         raise InputError(f"choose one {' and one '.join(others)} of the vectors, with .sel()")
-    shape = (vector.attrs.get("depth", config.num_hidden_layers), vector.sizes["width"])
-    if shape != (config.num_hidden_layers, config.hidden_size):
-        raise InputError(
-            f"the vector is from another model, of depth {shape[0]} and width {shape[1]}"
-        )
+    depth, width = vector.attrs.get("depth", config.num_hidden_layers), vector.sizes["width"]
+    if (depth, width) != (config.num_hidden_layers, config.hidden_size):
+        raise InputError(f"the vector is from another model, of depth {depth} and width {width}")
     if vector.isnull().any():
         raise InputError("the vector is missing: a concept of its kind has no mention there")
-    values = vector.transpose(..., "width").values.astype(np.float32).reshape(-1, 1, shape[1])
+    values = vector.transpose(..., "width").values.astype(np.float32).reshape(-1, 1, width)
     return VectorTable(tuple(np.atleast_1d(vector.layer).tolist()), values)

@@ -1,4 +1,4 @@
-"""What a vector says, as the tokens that it favours."""
+"""Reading a vector through the unembedding, as the tokens that it favours."""
 
 from typing import Any
 
@@ -10,18 +10,33 @@ from frr.errors import InputError
 
 
 def top_tokens(model: Any, tokenizer: Any, vectors: xr.DataArray, count: int = 10) -> pd.DataFrame:
-    """A row for each of the `count` tokens that each vector favours most. NaN vectors have none.
+    """List the tokens to which each vector gives the highest logits.
 
-    A vector goes through the model's last norm and its unembedding, without their biases.
+    A vector goes through the model's final norm and its unembedding, without their biases.
+
+    Args:
+        model: A loaded Hugging Face causal language model.
+        tokenizer: The model's tokenizer.
+        vectors: An array with a `width` dimension, and any others.
+        count: How many tokens to list for each vector.
+
+    Returns:
+        A DataFrame with a row for each vector and token: the vector's labels, the `rank` from 1,
+        the `token` id, its `text` and its `logit`. A vector that has a NaN gets no rows.
+
+    Example:
+        vectors = cross_naming_mean(study.vectors("calibration")).sel(timestamp=105, layer=2)
+        print(top_tokens(model, tokenizer, vectors.sel(concept="stack"), 3))
     """
     from frr.engines.unembedding import logits_of
 
     if "width" not in vectors.dims:
-        raise InputError("the vectors need their `width`, as the study gave it")
+        raise InputError("the vectors need the `width` dimension that the study gave them")
     vectors = vectors.transpose(..., "width")
     rows = []
     for index in np.ndindex(vectors.shape[:-1]):
-        if (vector := vectors[index]).isnull().any():
+        vector = vectors[index]
+        if vector.isnull().any():
             continue
         labels = {name: one.item() for name, one in vector.coords.items() if not one.ndim}
         [logits] = logits_of(model, vector.values[None].astype(np.float32))[:, : len(tokenizer)]
