@@ -1,4 +1,4 @@
-"""What an archive holds beside its traces. Files keep the paths that they have in the results."""
+"""The files that an archive holds besides its traces, at the paths they have in the results."""
 
 from pathlib import Path
 from typing import Any
@@ -19,35 +19,41 @@ class ArchivedStudy(Record):
     frr: str
     settings: dict[str, Any]
     models: list[dict[str, Any]]
-    """How each was run."""
+    """How each model was run."""
 
     def study(self, archive: Path | None = None) -> Study:
-        """With its results in the archive. No plug-in is loaded: the archive may be anyone's."""
-        # An archive that does not mention the rereading is from when it was off by default.
+        """Return the study, with `archive` as its results folder.
+
+        No plug-in is loaded, since the archive may come from anyone.
+        """
+        # An archive without `rereading` was written when the rereading was off by default.
         settings = {"rereading": None} | self.settings | {"plugins": ()}
         return Study(Config.model_validate(settings), archive)
 
 
 def table_files(study: Study) -> list[Path]:
+    """Return the paths of the tables that a run makes by default."""
     return list(map(Path, paths(study.layout.table, table=default_tables(study))))
 
 
 def excerpt_files(study: Study) -> list[Path]:
+    """Return the path of each reading's excerpts."""
     readings = study.config.readings()
     return [Path(fill(study.layout.excerpts, model=m, author=a, family=f)) for m, a, f in readings]
 
 
 def drawn_figures(study: Study) -> dict[str, FigureFile]:
-    """Those that a run draws from tables, which is all but the graph of rules."""
+    """Return the default figures that are drawn from tables: all but the graph of rules."""
     every = figure_files(study)
     return {name: every[name] for name in default_figures(study) if name in every}
 
 
 def drawn_from(study: Study, one: FigureFile) -> list[Path]:
+    """Return the paths of the tables that a figure is drawn from."""
     return list(map(Path, figure_tables(study, one.figure, one.scope)))
 
 
 def archived_files(study: Study) -> list[Path]:
-    """All that the figures and the report are made from."""
+    """Return every file that the figures and the report are made from."""
     parts = (path for one in drawn_figures(study).values() for path in drawn_from(study, one))
     return list(dict.fromkeys([*table_files(study), *parts, *excerpt_files(study)]))

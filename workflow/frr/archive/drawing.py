@@ -10,20 +10,20 @@ from frr.study.layout import Layout, paths
 
 
 def draw_archive(archive: Path, out: Path) -> Path:
-    """Draws the figures and the report into `out`, and gives the report's path."""
+    """Draw an archive's figures and report into `out`, and return the report's path."""
     if not (archive / contents.INDEX).is_file():
         raise InputError(
             f"{archive} holds no tables. Run its study to the end, and then `frr archive`."
         )
     index = contents.ArchivedStudy.model_validate_json((archive / contents.INDEX).read_bytes())
-    study, provenance = index.study(archive), {"frr": index.frr, "archive": archive.name}
-    layout, pictures = Layout(out), []
+    study = index.study(archive)
+    provenance = {"frr": index.frr, "archive": archive.name}
+    layout = Layout(out)
+    pictures = []
     for name, one in contents.drawn_figures(study).items():
         png, pdf, csv = map(Path, paths(layout.figure, name=name, type=("png", "pdf", "csv")))
-        settings, tables = (
-            FigureJob.of(study, one.figure, one.scope),
-            contents.drawn_from(study, one),
-        )
+        settings = FigureJob.of(study, one.figure, one.scope)
+        tables = contents.drawn_from(study, one)
         figure(provenance, settings, study.catalogue, tables, png, pdf, csv)
         pictures.append(png)
     tables, excerpts = contents.table_files(study), contents.excerpt_files(study)

@@ -18,7 +18,11 @@ from frr.traces.archive import ArchivedTrace, read_archived, write_archived
 
 
 def save_traces(study: Study, outdated: Collection[Path]) -> Iterator[str]:
-    """Adds every token written so far, and takes none out. Yields a line for each naming."""
+    """Add every token written so far to the archive, and remove none.
+
+    Yield a line of progress for each naming. `outdated` holds the results that a run would remake:
+    a model and family are skipped if the model or the puzzles are among them.
+    """
     for author, family in study.config.writings():
         needed = [
             Path(fill(one, model=author, family=family))
@@ -27,15 +31,17 @@ def save_traces(study: Study, outdated: Collection[Path]) -> Iterator[str]:
         if author not in study.config.steerable or not all(map(Path.exists, needed)):
             continue
         if any(path in outdated for path in needed):
-            yield f"{author}, {family}: left as it is, since the puzzles or the model have changed"
+            yield f"{author}, {family}: not archived, since the puzzles or the model have changed"
             continue
         for naming in study.config.cell(author, family).namings:
             path = Path(fill(str(study.archived_traces(author, family)), naming=naming))
-            archived, finished, tokens = read_archived(path), 0, 0
+            archived = read_archived(path)
+            finished = tokens = 0
             for shard in study.shards(family):
-                for trace, complete in _shard(study, author, family, naming, shard):
+                for trace, complete in _shard_traces(study, author, family, naming, shard):
                     archived[trace.key] = _further(archived.get(trace.key, trace), trace)
-                    finished, tokens = finished + complete, tokens + len(trace.response)
+                    finished += complete
+                    tokens += len(trace.response)
             if archived:
                 write_archived(path, archived.values(), study.list_order(family))
             wanted = study.config.families[family].puzzles * study.config.decoding.samples
@@ -43,23 +49,25 @@ def save_traces(study: Study, outdated: Collection[Path]) -> Iterator[str]:
 
 
 def _further(old: ArchivedTrace, new: ArchivedTrace) -> ArchivedTrace:
-    """The new trace, unless it is only the start of the old one, as under a lower token limit."""
+    """Return the new trace, unless it is a prefix of the old one, as under a lower token limit."""
     return old if old.response[: len(new.response)] == new.response else new
 
 
-def _shard(
+def _shard_traces(
     study: Study, author: str, family: str, naming: str, shard: str
 ) -> Iterator[tuple[ArchivedTrace, bool]]:
-    """Each trace that is begun, and whether it is finished."""
+    """Yield each trace of a shard that has been started, and whether it is finished."""
 
     def path(pattern: str) -> Path:
         where = {"author": author, "family": family, "naming": naming, "shard": shard}
         return Path(fill(pattern, model=author, stage="rollout", **where))
 
-    layout, settings = study.layout, rollout.RolloutJob.of(study, author, shard)
+    layout = study.layout
+    settings = rollout.RolloutJob.of(study, author, shard)
     version = {"journal_version": rollout.STAGE.journal_version}
     runner = Runner(version, settings, study.hardware(author), path(layout.model))
-    kind, archive = study.config.families[family].kind, study.archived_traces(author, family)
+    kind = study.config.families[family].kind
+    archive = study.archived_traces(author, family)
     prompts = word_puzzles(PromptsJob.of(study, family, naming), kind, path(layout.puzzles))
     journal, stored = path(layout.journal), path(layout.traces)
     begun = rollout.NamingRollout(runner, settings, *prompts, journal, stored, archive)
@@ -79,7 +87,7 @@ def _shard(
 
 
 def save_tables(study: Study, archive: Path) -> None:
-    """Copies all that a finished study's figures and report are made from."""
+    """Copy every file that a finished study's figures and report are made from into `archive`."""
     models = how_run(study)
     index = contents.ArchivedStudy(frr=__version__, settings=study.as_given(), models=models)
     # Without its index, an archive that was half replaced cannot be drawn.

@@ -4,47 +4,24 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from frr import __version__
-from frr.cli import (
-    archive,
-    cancel,
-    clean,
-    compare,
-    doctor,
-    export,
-    init,
-    plan,
-    redraw,
-    score,
-    status,
-    submit,
-)
 from frr.errors import InputError
 
-_COMMANDS = {
-    "init": init,
-    "plan": plan,
-    "doctor": doctor,
-    "submit": submit,
-    "status": status,
-    "cancel": cancel,
-    "clean": clean,
-    "archive": archive,
-    "redraw": redraw,
-    "compare": compare,
-    "export": export,
-    "score": score,
-}
+# Each command is a module with `add_arguments` and `run`. Its docstring is the command's help.
+_COMMANDS = "init plan doctor submit status cancel clean archive redraw compare export score"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command that the arguments name, and return its exit status."""
     parser = argparse.ArgumentParser(
-        prog="frr", description="Tools beside the pipeline, which itself runs with `snakemake`."
+        prog="frr", description="Set up, inspect and share studies. `snakemake` runs the pipeline."
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in _COMMANDS.items():
+    for name in _COMMANDS.split():
+        module = import_module(f"frr.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)

@@ -17,7 +17,7 @@ def run(options: Namespace) -> None:
     folder = study_folder(options)
     study = folder.load()
     if study.config.archive is None:
-        raise InputError("the study names no folder for this: add `archive: FOLDER` to its file")
+        raise InputError("the study has no archive folder: add `archive: FOLDER` to its file")
     outdated = {path for job in folder.jobs_to_run() for path in job.outputs}
     for line in save_traces(study, outdated):
         print(line)

@@ -1,4 +1,4 @@
-"""List the dumps, tables and figures that a study has superseded, or delete them."""
+"""List a study's superseded dumps, tables and figures, or delete them."""
 
 from argparse import ArgumentParser, Namespace
 

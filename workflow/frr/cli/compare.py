@@ -8,11 +8,11 @@ from frr.storage.tables import as_csv
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("first", type=Path, help="a study's file")
-    parser.add_argument("second", type=Path, help="another")
-    parser.add_argument("--table", default="criteria", help="default: criteria")
+    parser.add_argument("first", type=Path, help="the first study's YAML file")
+    parser.add_argument("second", type=Path, help="the second study's YAML file")
+    parser.add_argument("--table", default="criteria", help="the table (default: criteria)")
     parser.add_argument(
-        "--ignore", nargs="+", default=[], metavar="COLUMN", help="match rows whatever these hold"
+        "--ignore", nargs="+", default=[], metavar="COLUMN", help="columns that need not match"
     )
 
 

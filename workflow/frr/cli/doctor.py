@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--engine",
         nargs="*",
         metavar="MODEL",
-        help="in place of the other checks, compare vLLM with transformers on this machine's GPUs, "
+        help="instead of the other checks, compare vLLM with transformers on this machine's GPUs, "
         "for these models (default: those that are steered). A pass turns on decode graphs.",
     )
     parser.add_argument(
@@ -39,7 +39,7 @@ def run(options: Namespace) -> None:
     for finding in _findings(options):
         print(f"{finding.level:4}  {finding.topic}: {finding.detail}", flush=True)
         levels[finding.level] += 1
-    skipped = f", and {levels['skip']} could not be made" if levels["skip"] else ""
+    skipped = f", and {levels['skip']} could not be run" if levels["skip"] else ""
     if levels["FAIL"]:
         raise InputError(f"{levels['FAIL']} check(s) failed{skipped}")
     print(f"{levels['ok']} check(s) passed{skipped}")
@@ -58,7 +58,7 @@ def _findings(options: Namespace) -> Iterator[Diagnosis]:
             yield from check_engine(study, model, options.tensor_parallel)
         return
     jobs = [(job.rule, job.wildcards) for job in folder.jobs_to_run()]
-    yield Diagnosis("ok", "config", f"it is valid, and {len(jobs):,} jobs are still to run")
+    yield Diagnosis("ok", "config", f"the study is valid, with {len(jobs):,} jobs still to run")
     yield from check_disk(study, jobs)
     yield from check_models(study)
     yield from check_slurm(study, jobs, options.profile, options.node)

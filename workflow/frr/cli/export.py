@@ -8,12 +8,12 @@ from frr.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="ending in .safetensors or .gguf")
+    parser.add_argument("file", type=Path, help="the output, ending in .safetensors or .gguf")
     add_study_arguments(parser)
-    parser.add_argument("--model", help="needed if the study has several")
-    parser.add_argument("--family", help="needed if the model has several")
+    parser.add_argument("--model", help="the model (needed if the study has several)")
+    parser.add_argument("--family", help="the family (needed if the model has several)")
     parser.add_argument("--naming", help="default: the mean over the obfuscated namings")
-    parser.add_argument("--timestamp", type=int, help="a reported one (default: the last)")
+    parser.add_argument("--timestamp", type=int, help="a reported timestamp (default: the last)")
     parser.add_argument("--concept", nargs="+", help="default: all. A GGUF file takes one.")
     parser.add_argument(
         "--layers",
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--all-traces",
         action="store_true",
-        help="the analysed representations, in place of the steering vectors, which leave out "
+        help="export the analysed representations instead of the steering vectors, which leave out "
         "held-out puzzles and by default wrong answers",
     )
     parser.add_argument(
@@ -40,8 +40,12 @@ def run(options: Namespace) -> None:
 
     format_of(options.file)
     if options.traces_of and not options.all_traces:
-        raise InputError("--traces-of needs --all-traces: steering vectors come from own traces")
-    results, namings = Results(study_folder(options)), options.naming and [options.naming]
+        raise InputError(
+            "--traces-of needs --all-traces, since steering vectors come only from "
+            "the model's own traces"
+        )
+    results = Results(study_folder(options))
+    namings = options.naming and [options.naming]
     if options.all_traces:
         vectors = results.representations(
             options.model, options.family, namings, traces_of=options.traces_of

@@ -1,4 +1,4 @@
-"""Make a study folder, with example studies and profiles, in which Snakemake needs no checkout."""
+"""Create a study folder with example studies and profiles. It needs no checkout of frr."""
 
 import json
 import shlex
@@ -27,7 +27,7 @@ _CHECKOUT = "-e ../..[vllm]"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="it may exist, but no file is overwritten")
+    parser.add_argument("folder", type=Path, help="the folder (no file in it is overwritten)")
 
 
 def run(options: Namespace) -> None:
@@ -62,16 +62,18 @@ def _files() -> dict[Path, bytes]:
         for path in sorted(source.rglob("*"))
         if path.is_file()
     }
-    environment, requirement = Path("envs/frr.yaml"), json.dumps(_this_frr())
+    environment = Path("envs/frr.yaml")
+    requirement = json.dumps(_this_frr())
     files[environment] = files[environment].replace(_CHECKOUT.encode(), requirement.encode())
     return {Path("Snakefile"): _SNAKEFILE.encode(), **files}
 
 
 def _this_frr() -> str:
-    """A requirement that installs frr from where this one came."""
-    if (recorded := distribution("frr").read_text("direct_url.json")) is None:
+    """Return a requirement that installs frr from the same source as this installation."""
+    recorded = distribution("frr").read_text("direct_url.json")
+    if recorded is None:
         return f"frr[vllm]=={__version__}"
     origin = json.loads(recorded)
-    if control := origin.get("vcs_info"):
-        return f"frr[vllm] @ {control['vcs']}+{origin['url']}@{control['commit_id']}"
+    if vcs := origin.get("vcs_info"):
+        return f"frr[vllm] @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
     return f"frr[vllm] @ {origin['url']}"

@@ -16,7 +16,7 @@ _FORMATS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("targets", nargs="*", help="such as figure_6 (default: the whole study)")
+    parser.add_argument("targets", nargs="*", help="targets such as figure_6 (default: all)")
     add_study_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print the forecast as JSON")
 
@@ -30,10 +30,12 @@ def run(options: Namespace) -> None:
 
     folder = study_folder(options)
     study = folder.load()
-    jobs, costs = folder.jobs_to_run(*options.targets), Costs(study)
+    jobs = folder.jobs_to_run(*options.targets)
+    costs = Costs(study)
     rows = [(job.rule, 1, *costs.of(job.rule, job.wildcards)) for job in jobs]
     packs = plan_packs(study, costs, [(job.rule, job.wildcards) for job in jobs])
-    for first in (jobs[pack[0]] for pack in packs):
+    for pack in packs:
+        first = jobs[pack[0]]
         rows.append((first.rule, 0, *costs.of_load(first.wildcards[MODEL_RULES[first.rule]])))
     stages = pd.DataFrame(rows, columns=["stage", "jobs", *Cost._fields])
     stages = stages.groupby("stage", sort=False).sum()
@@ -83,16 +85,17 @@ def _describe_verdicts(verdicts: list[dict[str, Any]]) -> list[str]:
         parts.append(
             "Verdicts within reach. `finds` is the effect that gets `supported` 80% of the time."
             "\nIf it is over the stated one, expect `lacks data`: the last two columns give the "
-            f"size that would do.\n{table.to_string(index=False, float_format='{:.3f}'.format)}"
+            f"size that is needed.\n{table.to_string(index=False, float_format='{:.3f}'.format)}"
         )
     by_reason: dict[str, dict[str, list[str]]] = {}
-    for row in (row for row in verdicts if not row["reachable"]):
+    for row in verdicts:
+        if row["reachable"]:
+            continue
         reads = "" if row["traces_of"] == row["model"] else f" reading {row['traces_of']}"
         subject = f"{row['model']}{reads}, {row['family']}"
         by_reason.setdefault(row["why_not"], {}).setdefault(subject, []).append(row["criterion"])
-    lines = [
-        line
-        for reason, subjects in by_reason.items()
-        for line in (f"  {reason}", *(f"    {' '.join(c)} of {s}" for s, c in subjects.items()))
-    ]
-    return [*parts, "\n".join(["Verdicts that cannot be `supported`.", *lines])] if lines else parts
+    lines = ["Verdicts that cannot be `supported`."]
+    for reason, subjects in by_reason.items():
+        lines.append(f"  {reason}")
+        lines += [f"    {' '.join(criteria)} of {name}" for name, criteria in subjects.items()]
+    return [*parts, "\n".join(lines)] if by_reason else parts

@@ -1,4 +1,4 @@
-"""Draw the figures and the report of an archived study. It needs no model."""
+"""Draw the figures and the report of an archived study, without a model."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -7,7 +7,7 @@ from pathlib import Path
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("archive", type=Path, help="a folder that `frr archive` wrote")
     parser.add_argument(
-        "--out", type=Path, default=Path("results/example"), help="(default: %(default)s)"
+        "--out", type=Path, default=Path("results/example"), help="output (default: %(default)s)"
     )
 
 

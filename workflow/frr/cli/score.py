@@ -17,11 +17,13 @@ _DETAILS = ["step", "detail", "published_correct"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="of BlocksWorld, Mystery BlocksWorld or Logistics")
+    parser.add_argument(
+        "file", type=Path, help="results for BlocksWorld, Mystery BlocksWorld or Logistics"
+    )
     parser.add_argument(
         "--details",
         action="store_true",
-        help="add the step that fails, the reason, and PlanBench's own verdict",
+        help="add the step that fails, the reason, and PlanBench's own judgement",
     )
 
 
@@ -29,14 +31,12 @@ def run(options: Namespace) -> None:
     results = read_results(options.file)
     kind = results.language.kind
     task = built_in(kind).task(kind, listed_namings(kind)[results.language.naming])
+    traces = planbench_traces(results, str(options.file), task)
+    judge = Judge(task)
     rows = []
-    for trace, published in zip(
-        planbench_traces(results, str(options.file), task), results.published, strict=True
-    ):
+    for trace, published in zip(traces, results.published, strict=True):
         assert trace.problem is not None
-        verdict = Judge(task).judge(
-            trace.problem, trace.response, trace.thinking_tag, trace.truncated
-        )
-        rows.append({"id": trace.id, **dict(verdict), "published_correct": published})
+        judgement = judge.judge(trace.problem, trace.response, trace.thinking_tag, trace.truncated)
+        rows.append({"id": trace.id, **dict(judgement), "published_correct": published})
     table = pd.DataFrame(rows, columns=_COLUMNS + _DETAILS).astype({"step": "Int64"})
     sys.stdout.write(as_csv(table if options.details else table[_COLUMNS]))

@@ -1,4 +1,4 @@
-"""Say how far a study has come, what runs and what failed, or else its verdicts."""
+"""Show a study's progress and its running and failed jobs, or its verdicts once it is finished."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -31,14 +31,16 @@ def run(options: Namespace) -> None:
     study = folder.load()
     stages: dict[str, Counter[str]] = defaultdict(lambda: Counter(dict.fromkeys(_STATES, 0)))
     steps: dict[str, Counter[str]] = defaultdict(Counter)
-    unfinished, finished = [], True
+    unfinished = []
+    finished = True
     for job in folder.jobs():
         if job.log is None:
             continue
-        # Snakemake passes over a missing file while all that is made from it is there.
+        # Snakemake does not remake a missing file while everything made from it exists.
         done = not job.to_run and _is_stored(job)
         last = None if done else read_status(job.log)
-        state, finished = "done" if done else _state(job, last), finished and not job.to_run
+        state = "done" if done else _state(job, last)
+        finished = finished and not job.to_run
         stages[job.rule][state] += 1
         steps[step_of(study, job.outputs)][state] += 1
         if last and last.event != "finished":
@@ -51,7 +53,7 @@ def run(options: Namespace) -> None:
         print(json.dumps({"stages": stages, "unfinished": jobs, "finished": finished}, indent=1))
     elif finished:
         deleted = sum(counts["missing"] for counts in steps.values())
-        note = f" Results that are gone, and that it does not need: {deleted}." if deleted else ""
+        note = f" Missing results that it does not need: {deleted}." if deleted else ""
         print(f"The study {study.config.study} is finished.{note}")
         if study.config.readings():
             criteria = folder.path / fill(study.layout.table, table="criteria")
@@ -84,7 +86,8 @@ def _describe(
     for name, *cells in [("", *_STATES), *rows]:
         yield f"{name:14}" + "".join(f"{cell or '':>10}" for cell in cells).rstrip()
     started = [job for job in unfinished if job.status and job.status.event == "started"]
-    for rule, log, last, _ in started[:1]:
+    if started:
+        rule, log, last, _ = started[0]
         progress = f" ({last.progress})" if last and last.progress else ""
         yield f"Running, or killed: {len(started)}, such as {rule}{progress}\n  Log: {log}"
     yield from failure_lines([job for job in unfinished if job not in started])

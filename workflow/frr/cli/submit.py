@@ -1,4 +1,4 @@
-"""Send a study to SLURM as a batch job, which runs on after a logout, a time limit or a kill."""
+"""Submit a study to SLURM as a batch job, which survives a logout, a time limit or a kill."""
 
 import shlex
 import subprocess
@@ -26,12 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=int,
         default=16,
         metavar="N",
-        help="for Snakemake and the small jobs that run beside it (default: 16)",
+        help="memory for Snakemake and the small jobs that run beside it (default: 16)",
     )
 
 
 def run(options: Namespace) -> None:
-    folder, site = study_folder(options), Site.read(options.profile)
+    folder = study_folder(options)
+    site = Site.read(options.profile)
     study = folder.load()
     size = {
         "cpus_per_task": site.profile.get("local-cores", 1),
@@ -46,30 +47,33 @@ def run(options: Namespace) -> None:
     )
     if _is_submitted(relay):
         return
-    if not (jobs := folder.jobs_to_run(*options.targets)):
+    jobs = folder.jobs_to_run(*options.targets)
+    if not jobs:
         print("Nothing to be done.")
         return
     _fetch(folder, jobs)
     if any(job.rule == "ask" for job in jobs):
-        print("The driver asks the study's endpoints, so its node must be able to reach them.")
-    same = shlex.join(folder.options)
-    print(f"Submitted {len(jobs):,} jobs, under the driver {relay.submit()}. Its log: {relay.log}")
-    print(f"To follow it: frr status {same}\nTo stop it:   frr cancel {same}")
+        print("The driver calls the study's endpoints, so its node must be able to reach them.")
+    driver = relay.submit()
+    flags = shlex.join(folder.options)
+    print(f"Submitted {len(jobs):,} jobs, under the driver {driver}. Its log: {relay.log}")
+    print(f"To follow it: frr status {flags}\nTo stop it:   frr cancel {flags}")
 
 
 def _is_submitted(relay: Relay) -> bool:
+    """Whether the same submission is queued already. Raise an error if another run is active."""
     if drivers := live_drivers(relay.results):
-        said = f"the study already has a driver, SLURM job {drivers[0].number}"
+        cause = f"the study already has a driver, SLURM job {drivers[0].number}"
         if drivers[0].comment != relay.comment:
-            raise InputError(f"{said}, with other targets or options. Wait, or `frr cancel` it.")
-        print(f"Nothing was submitted: {said}.")
+            raise InputError(f"{cause}, with other targets or options. Wait, or `frr cancel` it.")
+        print(f"Nothing was submitted: {cause}.")
     elif living := next(filter(None, owners(relay.results).values()), None):
         raise InputError(f"the study is being run by {living}")
     return bool(drivers)
 
 
 def _fetch(folder: StudyFolder, jobs: Sequence[Job]) -> None:
-    """Does here what needs the internet, which compute nodes may lack."""
+    """Run the jobs that need the internet on this machine, since compute nodes may lack it."""
     if files := [str(path) for job in jobs if job.online for path in job.outputs]:
         print("Fetching models and data first.", flush=True)
         command = [sys.executable, "-m", "snakemake", *files, "--cores", "2", "--quiet", "rules"]

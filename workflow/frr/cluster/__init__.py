@@ -1,1 +1,1 @@
-"""All that knows SLURM: its queue, a site's settings, and the driver as a batch job."""
+"""Support for SLURM: its queue, a site's settings, and the driver as a batch job."""

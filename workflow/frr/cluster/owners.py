@@ -1,4 +1,4 @@
-"""Who runs a study, so that a lock can be lifted once its owner is dead."""
+"""Tracking which process runs a study, so that a lock can be lifted once its owner is dead."""
 
 import os
 import socket
@@ -16,11 +16,13 @@ from frr.cluster.relay import DRIVER_JOB
 from frr.storage.files import atomic
 
 SILENT_MINUTES = 10
-"""A process on another machine cannot be seen. It is dead once its file is this old."""
+"""A process on another machine counts as dead once its heartbeat file is this old."""
 _HEARTBEAT_SECONDS = 60
 
 
 class Owner(Record):
+    """A process that holds the lock of a study."""
+
     host: str
     process: int
     started: float
@@ -31,6 +33,10 @@ class Owner(Record):
         return f"process {self.process} on {self.host}{job}"
 
     def is_alive(self, silent_seconds: float) -> bool:
+        """Whether the process still runs, according to SLURM, this machine or its heartbeat.
+
+        `silent_seconds` is the time since the last heartbeat.
+        """
         if self.slurm_job:
             with suppress(SlurmError):
                 job = own_jobs().get(self.slurm_job)
@@ -39,7 +45,7 @@ class Owner(Record):
             return silent_seconds < 60 * SILENT_MINUTES
         try:
             process = psutil.Process(self.process)
-            # Numbers are used again. The start time moves a little when the clock is set.
+            # Process ids are reused. The start time shifts a little when the clock is set.
             same = abs(process.create_time() - self.started) < 60
             return bool(same and process.status() != psutil.STATUS_ZOMBIE)
         except psutil.NoSuchProcess:
@@ -47,7 +53,7 @@ class Owner(Record):
 
 
 def owners(results: Path) -> dict[Path, Owner | None]:
-    """The file of each process that has locked the study and not let go. None is a dead one."""
+    """Map the file of each process that holds a study's lock to its owner, or to None if dead."""
     found: dict[Path, Owner | None] = {}
     for path in _folder(results).glob("*.json"):
         with suppress(FileNotFoundError):
@@ -58,13 +64,15 @@ def owners(results: Path) -> dict[Path, Owner | None]:
 
 @contextmanager
 def owning(results: Path) -> Iterator[None]:
+    """Record this process as an owner of the study, and keep a heartbeat until the block ends."""
     owner = Owner(
         host=socket.gethostname(),
         process=os.getpid(),
         started=psutil.Process().create_time(),
         slurm_job=os.environ.get(DRIVER_JOB),
     )
-    path, done = _folder(results) / f"{owner.host}-{owner.process}.json", threading.Event()
+    path = _folder(results) / f"{owner.host}-{owner.process}.json"
+    done = threading.Event()
     with atomic(path) as scratch:
         scratch.write_text(owner.model_dump_json())
 

@@ -27,7 +27,7 @@ ENDED = frozenset(
         "TIMEOUT",
     }
 )
-"""The states of `squeue` that a job does not leave."""
+"""The final states of a job in `squeue`."""
 _HELD = re.compile("held|hold|special_?exit|^Partition|^BadConstraints|Max.*PerJob", re.IGNORECASE)
 _SECONDS_TO_CANCEL = 300
 
@@ -37,6 +37,8 @@ class SlurmError(InputError):
 
 
 class QueuedJob(NamedTuple):
+    """One job as `squeue` lists it."""
+
     number: str
     state: str
     reason: str
@@ -49,17 +51,17 @@ class QueuedJob(NamedTuple):
 
     @property
     def is_at_work(self) -> bool:
-        """Live, and not being wound up."""
+        """Whether the job is pending or running, and SLURM is not yet cleaning it up."""
         return self.is_live and self.state != "COMPLETING"
 
     @property
     def is_stuck(self) -> bool:
-        """Whether it will not start until somebody acts."""
+        """Whether the job will not start until somebody intervenes, as when it is held."""
         return self.is_live and any(map(_HELD.search, (self.state, self.reason)))
 
 
 def slurm(*command: str, script: str = "") -> str:
-    """Runs one of SLURM's commands, and gives what it prints."""
+    """Run a SLURM command with `script` as its standard input, and return its output."""
     # A user's own defaults would hide some jobs and partitions.
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("SQUEUE_", "SINFO_"))}
     try:
@@ -74,18 +76,19 @@ def slurm(*command: str, script: str = "") -> str:
 
 
 def own_jobs() -> dict[str, QueuedJob]:
-    """By number. SLURM forgets a job some minutes after it ends."""
+    """Return the user's jobs by number. SLURM forgets a job some minutes after it ends."""
     options = ("--me", "--all", "--array", "--states=all", "--noheader", "--format=%i|%T|%r|%j|%k")
     rows = (line.split("|", 4) for line in slurm("squeue", *options).splitlines())
     return {row[0]: QueuedJob(*row) for row in rows if len(row) == len(QueuedJob._fields)}
 
 
 def study_label(results: Path) -> str:
-    """It is in the name of each job of the study that has its results there."""
+    """Return the label in the name of every SLURM job of the study with this results folder."""
     return f"frr-{results.name}-{digest(str(results.resolve()))[:8]}"
 
 
 def live_jobs(results: Path) -> list[QueuedJob]:
+    """Return the study's jobs that have not ended."""
     label = study_label(results)
     return [job for job in own_jobs().values() if job.is_live and label in job.name]
 
@@ -96,13 +99,13 @@ def cancel(jobs: Iterable[QueuedJob]) -> None:
 
 
 def cancel_study(results: Path) -> int:
-    """Ends all its jobs, and any that a dying driver still submits. Gives how many there were."""
+    """Cancel all of a study's jobs, and any that a dying driver still submits. Return the count."""
     seen: set[str] = set()
     deadline = time.monotonic() + _SECONDS_TO_CANCEL
     while jobs := live_jobs(results):
         if time.monotonic() > deadline:
             raise SlurmError(f"job {jobs[0].number} was cancelled, but is still {jobs[0].state}")
-        # Those that wait go first, since a driver's successor starts as soon as it ends.
+        # Cancel pending jobs first, since a driver's successor starts as soon as the driver ends.
         cancel(job for job in jobs if job.state == "PENDING")
         cancel(job for job in jobs if job.is_at_work and job.state != "PENDING")
         seen.update(job.number for job in jobs)
@@ -112,18 +115,24 @@ def cancel_study(results: Path) -> int:
 
 @cache
 def partition_minutes(partitions: str | None) -> int | None:
-    """The longest time limit that the default partition, or all of a list, allows. None for any."""
+    """Return the longest time limit, in minutes, that all the given partitions allow.
+
+    `partitions` is a comma-separated list, or None for the default partition. The result is None if
+    there is no limit.
+    """
     limits = []
     for line in slurm("sinfo", "--all", "--noheader", "--format=%P %l").splitlines():
         name, limit = line.split()
         chosen = name.rstrip("*") in partitions.split(",") if partitions else name.endswith("*")
-        limits += [parse_limit(limit)] if chosen else []
+        if chosen:
+            limits.append(parse_limit(limit))
     return min(filter(None, limits), default=None)
 
 
 def parse_limit(text: str) -> int | None:
-    """Minutes, from SLURM's `[[days-]hours:]minutes:seconds`. None for `infinite`."""
+    """Convert SLURM's `[[days-]hours:]minutes:seconds` to minutes, or `infinite` to None."""
     if not text[0].isdigit():
         return None
-    *_, days, hours, minutes, _ = 0, 0, *map(int, re.split("[-:]", text))
+    numbers = [int(part) for part in re.split("[-:]", text)]
+    days, hours, minutes, _ = [0] * (4 - len(numbers)) + numbers
     return (days * 24 + hours) * 60 + minutes

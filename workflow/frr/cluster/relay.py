@@ -1,7 +1,7 @@
-"""Snakemake as a chain of batch jobs, which goes on past a time limit or a kill.
+"""Running Snakemake as a chain of batch jobs, called drivers, to outlast a time limit or a kill.
 
-Each driver first queues its successor under its own name, and SLURM runs one of a name at a time.
-A driver whose Snakemake ends by itself, well or badly, cancels the successor.
+Each driver first queues its successor under its own job name, and SLURM runs one job of a name at a
+time. A driver whose Snakemake exits by itself, with or without an error, cancels the successor.
 """
 
 import os
@@ -19,24 +19,27 @@ from frr.jobs.log import WHY_STOPPED, events, mark
 DRIVER_JOB = "FRR_DRIVER_JOB"
 """The environment variable that tells Snakemake which SLURM job it runs in."""
 MOST_KILLS = 4
-"""So many drivers in a row that die with no word end the chain. The next would fare no better."""
+"""The chain ends once this many drivers in a row are killed, since the next would be too."""
 _SUFFIX = "-driver"
 
 
 class Relay(Record):
+    """Everything needed to submit a study's driver. Each driver passes it on to its successor."""
+
     results: Path
     log: Path
     options: tuple[str, ...]
-    """For `sbatch`."""
+    """The options for `sbatch`."""
     arguments: tuple[str, ...]
-    """For Snakemake."""
+    """The arguments for Snakemake."""
 
     @property
     def comment(self) -> str:
+        """A hash of Snakemake's arguments, which tells one submission from another in the queue."""
         return digest(self.arguments)[:16]
 
     def submit(self) -> str:
-        """Queues a driver, and gives its number."""
+        """Queue a driver, and return its job number."""
         self.log.parent.mkdir(parents=True, exist_ok=True)
         command = [sys.executable, "-m", "frr.cluster.relay", self.model_dump_json()]
         answer = slurm(
@@ -55,11 +58,11 @@ class Relay(Record):
         return answer.split(";")[0].strip()
 
     def drive(self) -> int:
-        """The body of a driver's job."""
+        """Queue a successor, run Snakemake and return the exit status. This is a driver's job."""
         number = os.environ[DRIVER_JOB] = os.environ["SLURM_JOB_ID"]
         # The jobs that this one submits would take its allocation for their own.
-        for name in [name for name in os.environ if name.startswith("SLURM_")]:
-            if name != "SLURM_CONF":
+        for name in list(os.environ):
+            if name.startswith("SLURM_") and name != "SLURM_CONF":
                 del os.environ[name]
         if kills_in_a_row(self.log) >= MOST_KILLS:
             advice = "If memory ran out, raise `frr submit --memory-gb`."
@@ -89,11 +92,12 @@ class Relay(Record):
 
 
 def kills_in_a_row(log: Path) -> int:
-    return len(list(takewhile("started".__eq__, reversed(events(log)))))
+    """Count the latest consecutive drivers that logged a start but no end."""
+    return len(list(takewhile(lambda event: event == "started", reversed(events(log)))))
 
 
 def live_drivers(results: Path) -> list[QueuedJob]:
-    """The one at work, if any, comes before its successor."""
+    """Return the study's drivers, with the running one, if any, before its successor."""
     drivers = [job for job in live_jobs(results) if job.name.endswith(_SUFFIX) and job.is_at_work]
     return sorted(drivers, key=lambda job: job.state == "PENDING")
 

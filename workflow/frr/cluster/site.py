@@ -28,11 +28,11 @@ _FLAGS = {"slurm-qos": "qos", "slurm-reservation": "reservation"}
 _TIMES = ("runtime", "max_runtime")
 
 Resources = Mapping[str, Any]
-"""A job's, under Snakemake's names."""
+"""A job's resources, under Snakemake's names."""
 
 
 def capped_minutes(resources: Resources) -> int | None:
-    """A job's `runtime`, within the site's `max_runtime` and what its partition allows."""
+    """Return a job's `runtime` in minutes, capped by `max_runtime` and its partition's limit."""
     limits = [_minutes(key, resources[key]) for key in _TIMES if resources.get(key)]
     partition = partition_minutes(resources.get("slurm_partition"))
     return min(filter(None, [*limits, partition]), default=None)
@@ -47,10 +47,13 @@ def _minutes(key: str, given: Any) -> int:
 
 @dataclass(frozen=True)
 class Site:
+    """A cluster's settings, from the `config.yaml` of a Snakemake profile."""
+
     profile: Mapping[str, Any]
 
     @classmethod
     def read(cls, folder: Path) -> "Site":
+        """Read the profile in `folder`."""
         profile = read_yaml_mapping(folder / "config.yaml")
         for key in ("default-resources", "set-resources"):
             if not isinstance(profile.get(key) or {}, Mapping):
@@ -58,12 +61,15 @@ class Site:
         return cls(profile)
 
     def resources(self, rule: str, own: Resources) -> Resources:
-        """The site's defaults, then what a job of the rule asks for, then the site's changes."""
+        """Merge the site's defaults, a job's `own` resources and the site's overrides for `rule`.
+
+        Later ones take precedence.
+        """
         changes = (self.profile.get("set-resources") or {}).get(rule, {})
         return {**(self.profile.get("default-resources") or {}), **own, **changes}
 
     def options(self, resources: Resources) -> list[str]:
-        """For `sbatch` or `srun`, to ask for one task with these resources."""
+        """Return the `sbatch` or `srun` options that request one task with these resources."""
         given = {name: resources.get(key) for key, name in _OPTIONS.items() if resources.get(key)}
         given |= {name: self.profile[key] for key, name in _FLAGS.items() if key in self.profile}
         if count := resources.get("gpu"):
