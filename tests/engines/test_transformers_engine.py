@@ -55,7 +55,7 @@ class TestPlainContract(EngineContract):
 
 
 def count_tokens(module):
-    """A list that gains the number of rows at each call of the module."""
+    """Return a list to which each call of the module appends its number of tokens."""
     counts = []
     module.register_forward_hook(lambda _, __, out: counts.append(out.shape[:2].numel()))
     return counts

@@ -1,1 +1,1 @@
-"""Running a model: generate, capture and score, each with optional edits. Knows no concepts."""
+"""Engines generate, capture and score, each with optional edits. They know no concepts."""

@@ -1,26 +1,34 @@
-"""How many requests vLLM is given at once.
+"""Limit how many requests vLLM is given at once.
 
-vLLM starts every request whose prompt fits its cache. As they grow, it throws some out, and
-computes them again later. So a request waits here until the cache has room for what it will write.
+vLLM starts every request whose prompt fits its cache. As the requests grow, it preempts some and
+recomputes them later. So a request waits here until the cache has room for what it will write.
 """
 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from math import ceil
+from statistics import fmean
 
 from frr.engines.interface import Capture, Generate, Request
 
 _POOLED_BYTES = 1 << 30
-"""The sums of captures in flight lie on the GPU, outside the cache."""
+"""The limit on the sums of running captures, which are held on the GPU outside the cache."""
 
 
 class Admission:
+    """A queue that releases requests as cache space and memory for captures become free.
+
+    Args:
+        cache_tokens: The capacity of vLLM's key-value cache.
+        width: The width of the residual stream.
+        block: The number of tokens in a block, which is the cache's unit of allocation.
+    """
+
     def __init__(
         self, requests: Sequence[Request], cache_tokens: int, width: int, block: int = 1
     ) -> None:
-        """The cache is handed out in blocks of `block` tokens."""
-        self._block = block
-        self._cache_tokens, self._waiting = cache_tokens, deque(range(len(requests)))
+        self._cache_tokens, self._block = cache_tokens, block
+        self._waiting = deque(range(len(requests)))
         self._given = [
             len(r.needed_tokens if isinstance(r, Capture) else r.tokens) for r in requests
         ]
@@ -30,13 +38,16 @@ class Admission:
         self._bytes = [4 * width * _pooled_vectors(request) for request in requests]
         self._running: set[int] = set()
         self._first_wave: dict[int, int] = {}
-        """What each of the first requests wrote. Until it ends, the most that it may."""
+        """How many tokens each of the first requests wrote, or its limit while it still runs."""
 
     def admit(self) -> Iterator[int]:
-        """The indices of the requests that may start now, in order. One always may."""
-        # The first to end are the shortest, so their mean alone would let too many in.
-        first, written = not self._first_wave, self._first_wave.values()
-        expected = max(self._room, default=0) if first else sum(written) / len(written)
+        """Yield the indices of the requests that may start now, in order.
+
+        If no request is running, the next one starts whatever its size.
+        """
+        # The shortest requests finish first, so a mean over finished ones would admit too many.
+        is_first_wave = not self._first_wave
+        expected = max(self._room, default=0) if is_first_wave else fmean(self._first_wave.values())
 
         def tokens_of(index: int) -> int:
             length = self._given[index] + min(self._room[index], expected)
@@ -46,15 +57,17 @@ class Admission:
         pooled = sum(self._bytes[index] for index in self._running)
         while self._waiting:
             index = self._waiting[0]
-            tokens, pooled = tokens + tokens_of(index), pooled + self._bytes[index]
+            tokens += tokens_of(index)
+            pooled += self._bytes[index]
             if self._running and (tokens > self._cache_tokens or pooled > _POOLED_BYTES):
                 return
             self._running.add(self._waiting.popleft())
-            if first:
+            if is_first_wave:
                 self._first_wave[index] = self._room[index]
             yield index
 
     def finished(self, index: int, written: int) -> None:
+        """Free the space of a request that has ended after writing `written` tokens."""
         self._running.remove(index)
         if index in self._first_wave:
             self._first_wave[index] = written

@@ -6,7 +6,10 @@ from frr.engines.interface import Edit
 
 
 def apply_edit(edit: Edit, states: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
-    """Both tensors are float32 [row, width], since a norm can overflow in half precision."""
+    """Return the edited states.
+
+    Both tensors are float32 [row, width], because a norm can overflow in half precision.
+    """
     match edit.operation:
         case "mix":  # Eq. 4
             edited = edit.scale * states + (1 - edit.scale) * vectors

@@ -1,4 +1,4 @@
-"""The requests and measures of a self-check, which compares an engine's shortcuts with none."""
+"""Requests and error measures for self-checks, which compare a fast path with a plain one."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -7,20 +7,25 @@ import numpy as np
 
 from frr.engines.interface import Capture, Edit, Engine, Floats, Generate, Pool, Score, VectorTable
 
-NEW_TOKENS, SCORED = 6, 8
-_SHORT, _SHARED = (19, 24, 45), 17
+NEW_TOKENS = 6
+_SCORED_TOKENS = 8
+_SHORT_LENGTHS = (19, 24, 45)
+_SHARED_TOKENS = 17
 _LIMITS = {"states": 0.1, "scores": 0.25, "greedy tokens": 0.25}
-"""For 16-bit numbers: a share of a state's norm, and nats a token."""
+"""The tolerances in 16 bits: a fraction of the norm for states, and nats per token otherwise."""
 _FLOAT32_SHARE = 0.02
 
 Given = Sequence[dict[str, Any]]
-"""The tokens and edits of some requests."""
+"""The `tokens` and `edits` arguments of several requests."""
 
 
 def uneven_batch(text: Sequence[int], depth: int, width: int, edited: bool = True) -> Given:
-    """Cut from the tokens of `text`. They share a start, and then differ. The first has no edit."""
-    tokens = np.resize(text, 2 * max(_SHORT)).tolist()
-    rows = [tokens[:_SHARED] + tokens[length:][: length - _SHARED] for length in _SHORT]
+    """Return three sequences of different lengths with a shared prefix, cut from `text`.
+
+    If `edited` is set, all but the first have an edit.
+    """
+    tokens = np.resize(text, 2 * max(_SHORT_LENGTHS)).tolist()
+    rows = [tokens[:_SHARED_TOKENS] + tokens[n : 2 * n - _SHARED_TOKENS] for n in _SHORT_LENGTHS]
     arms = [(), _edit(0, len(rows[1]), width), _edit(depth // 2, len(rows[2]), width)]
     return [
         {"tokens": row, "edits": arm if edited else ()} for row, arm in zip(rows, arms, strict=True)
@@ -28,16 +33,18 @@ def uneven_batch(text: Sequence[int], depth: int, width: int, edited: bool = Tru
 
 
 def long_sequence(text: Sequence[int], length: int) -> Given:
-    return [{"tokens": np.resize(text, max(length, 2 * SCORED)).tolist()}]
+    """Return one unedited sequence of `length` tokens, or of twice the scored tokens if more."""
+    return [{"tokens": np.resize(text, max(length, 2 * _SCORED_TOKENS)).tolist()}]
 
 
 def _edit(layer: int, length: int, width: int) -> tuple[Edit]:
-    """In random directions, so that an edit that is skipped cannot pass for rounding."""
+    """Return an edit in random directions, so that skipping it cannot pass for rounding error."""
     values = np.random.default_rng(0).standard_normal((1, 2, width), np.float32)
     return (Edit("replace", VectorTable((layer,), values), (length - 4, length - 2), (0, 1)),)
 
 
 def last_states(given: Given, layers: tuple[int, ...]) -> list[Capture]:
+    """Return requests that capture each sequence's last five states at these layers."""
     requests = []
     for one in given:
         spans = tuple((len(one["tokens"]) - n - 1, len(one["tokens"]) - n, n) for n in range(5))
@@ -46,16 +53,19 @@ def last_states(given: Given, layers: tuple[int, ...]) -> list[Capture]:
 
 
 def last_scores(given: Given) -> list[Score]:
-    return [Score(**one, start=len(one["tokens"]) - SCORED) for one in given]
+    """Return requests that score the last few tokens of each sequence."""
+    return [Score(**one, start=len(one["tokens"]) - _SCORED_TOKENS) for one in given]
 
 
 def continuations(given: Given) -> list[Generate]:
+    """Return requests that extend each sequence greedily by `NEW_TOKENS` tokens."""
     return [Generate(**one, max_tokens=len(one["tokens"]) + NEW_TOKENS) for one in given]
 
 
 def states_error(
     ours: Iterable[tuple[int, list[Floats]]], reference: Iterable[tuple[int, list[Floats]]]
 ) -> float:
+    """Return the largest relative error of any request's captured states."""
     found = dict(ours)
     return max(
         float(np.linalg.norm(found[index][0] - expected) / np.linalg.norm(expected))
@@ -66,18 +76,19 @@ def states_error(
 def scores_error(
     ours: Iterable[tuple[int, Floats]], reference: Iterable[tuple[int, Floats]]
 ) -> float:
+    """Return the largest mean absolute error of any request's log-probabilities."""
     found = dict(ours)
     return max(float(np.abs(found[index] - expected).mean()) for index, expected in reference)
 
 
 def regret(engine: Engine, request: Generate, own: list[int], other: list[int]) -> float:
-    """By how many nats the engine prefers its own token, at the first on which the two differ.
+    """Return by how many nats the engine prefers its own token where two outputs first differ.
 
-    Rounding can flip a near tie.
+    Outputs are compared this way because rounding can flip a near tie.
     """
     if own == other:
         return 0
-    at = next(index for index, pair in enumerate(zip(own, other, strict=True)) if len({*pair}) > 1)
+    at = next(index for index, (a, b) in enumerate(zip(own, other, strict=True)) if a != b)
     start = len(request.tokens) + at
     choices = [
         Score(tokens=[*request.tokens, *tokens[: at + 1]], edits=request.edits, start=start)
@@ -88,7 +99,7 @@ def regret(engine: Engine, request: Generate, own: list[int], other: list[int]) 
 
 
 def beyond_rounding(errors: Mapping[str, float], float32: bool, whose: str = "its") -> list[str]:
-    """A phrase for each error that is too large."""
+    """Return a phrase, starting with `whose`, for each error that rounding cannot explain."""
     return [
         f"{whose} {name} are off by {error:.2g}"
         for name, error in errors.items()

@@ -1,24 +1,24 @@
-"""Making the most of a CPU: its fastest dtype, and weights laid out for its matrix products."""
+"""Speed up CPU inference with the fastest dtype and with weights packed for matrix products."""
 
 from typing import Any
 
 import torch
 from torch import nn
 
-# A smaller product takes less time than the call to oneDNN does.
+# With fewer weights than this, calling oneDNN takes longer than the product itself.
 _PACKED_FROM = 1 << 16
 _TYPICAL_ROWS = 32
-# Half of float16's smallest step. Only weights that are almost zero are rounded, and by no more.
+# Half of float16's smallest step. Only near-zero weights are rounded, and by at most this much.
 _FLOAT16_ERROR = 2**-25
 
 
 def has_bfloat16() -> bool:
-    """Whether this CPU multiplies bfloat16 itself. Where it does not, float32 is faster."""
+    """Whether this CPU multiplies bfloat16 natively. If it does not, float32 is faster."""
     return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 
 class PackedLinear(nn.Module):
-    """A linear layer whose weights are laid out once. `nn.Linear` does that at every call."""
+    """A linear layer that packs its weights once, where `nn.Linear` packs them at every call."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
@@ -49,11 +49,14 @@ def _fits_float16(weight: torch.Tensor) -> bool:
 
 
 def pack_linear_layers(model: nn.Module) -> None:
-    """For inference on a CPU. The model can no longer be moved, saved or trained."""
+    """Replace the model's large linear layers with packed ones, for inference on a CPU.
+
+    The model can then no longer be moved, saved or trained.
+    """
     dtypes = [torch.float32, torch.bfloat16] if has_bfloat16() else [torch.float32]
     if not torch.backends.mkldnn.is_available():
         return
-    # By name, so that each layer's old weights are freed before the next is packed.
+    # Look layers up by name, so that each layer's old weights are freed before the next is packed.
     for name in [name for name, module in model.named_modules() if type(module) is nn.Linear]:
         linear: Any = model.get_submodule(name)
         if linear.weight.numel() >= _PACKED_FROM and linear.weight.dtype in dtypes:

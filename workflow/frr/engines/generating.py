@@ -1,4 +1,4 @@
-"""Editing a Hugging Face model that its user runs, as with `generate`."""
+"""Apply edits to a Hugging Face model that the user runs, for example with `generate`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -18,22 +18,28 @@ class Pass(NamedTuple):
 
     rows: int
     start: int
-    """The position of its first token: how many the cache already holds."""
+    """The position of the pass's first token, which is how many tokens the cache already holds."""
     length: int
     tokens: list[list[int]] | None
-    """None if the model was given embeddings."""
+    """The token ids of each row, or None if the model was given embeddings."""
 
 
 @contextmanager
 def editing(model: Any, edits: Callable[[Pass], Sequence[Edit]]) -> Iterator[None]:
-    """`edits` gives one for each row, with positions that count from the start of that pass."""
+    """Edit every forward pass that the model makes inside the block.
+
+    Args:
+        edits: Returns one edit for each row of a pass. Its positions count from the start of that
+            pass.
+    """
     config = model.config.get_text_config()
     decoder = find_decoder(model, config.num_hidden_layers)
-    positions, requests = _Positions(), list[HookedRequest]()
+    positions = _Positions()
+    requests: list[HookedRequest] = []
     outer: dict[str, Any] = {}
 
     def enter(module: Any, args: Any, kwargs: Any) -> None:
-        """A model with a vision tower hands its decoder embeddings, and keeps the ids."""
+        """Keep the token ids, because a model with a vision tower gives its decoder embeddings."""
         outer["input_ids"] = _by_name(module, args, kwargs).get("input_ids")
 
     def begin(module: Any, args: Any, kwargs: Any) -> None:
@@ -48,7 +54,7 @@ def editing(model: Any, edits: Callable[[Pass], Sequence[Edit]]) -> Iterator[Non
 
     def end(_: Any, __: Any, output: Any) -> None:
         hooks.end()
-        positions.note(_cache_among(output.values() if isinstance(output, Mapping) else output))
+        positions.cache = _cache_among(output.values() if isinstance(output, Mapping) else output)
         for request in requests:
             request.finish(config.hidden_size)
 
@@ -62,19 +68,19 @@ def editing(model: Any, edits: Callable[[Pass], Sequence[Edit]]) -> Iterator[Non
 
 
 class _Positions:
-    """How many tokens a cache holds. A state-space model's does not say, so they are counted."""
+    """Tracks how many tokens a cache holds, which a state-space model's cache does not report."""
 
     def __init__(self) -> None:
-        self._last: Any = None
+        self.cache: Any = None
         self._count = 0
 
     def advance(self, cache: Any, count: int) -> int:
-        """Gives the position at which a pass of so many tokens starts."""
+        """Record a pass of `count` tokens, and return the position at which it starts."""
         if cache is None:
             start = 0
         elif any(hasattr(layer, "keys") for layer in cache.layers):
             start = int(cache.get_seq_length())
-        elif cache is self._last:
+        elif cache is self.cache:
             start = self._count
         elif cache.layers and cache.has_previous_state():
             raise EngineError("this cache was filled outside the block, so positions are unknown")
@@ -83,14 +89,11 @@ class _Positions:
         self._count = start + count
         return start
 
-    def note(self, cache: Any) -> None:
-        self._last = cache
-
 
 def _by_name(module: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
     return {**dict(zip(signature(module.forward).parameters, args, strict=False)), **kwargs}
 
 
 def _cache_among(values: Iterable[Any]) -> Any:
-    """Models and releases have their own names for it."""
+    """Find the cache by its type, because its name varies between models and releases."""
     return next((value for value in values if isinstance(value, Cache)), None)

@@ -1,4 +1,4 @@
-"""Sharing out one machine's GPUs among the jobs that run on it."""
+"""Share one machine's GPUs among the jobs that run on it."""
 
 import logging
 import os
@@ -21,7 +21,7 @@ def claim_gpus(count: int) -> None:
 
     Snakemake counts GPUs but does not assign them, so local jobs would all take the first.
     """
-    if _held:  # An earlier job of this pack has them.
+    if _held:  # An earlier job of this pack has already claimed them.
         return
     available = torch.cuda.device_count()
     if available < count:
@@ -35,14 +35,15 @@ def claim_gpus(count: int) -> None:
     scope = f"frr-{os.getuid()}-{os.environ.get('SLURM_JOB_ID', 'local')}"
     locks = {name: FileLock(Path(tempfile.gettempdir(), f"{scope}-gpu-{name}")) for name in names}
     log.info("claiming %d of GPUs %s", count, ",".join(names))
-    # One job collects at a time, or two could each hold half of what they need.
+    # Only one job claims at a time. Otherwise two could each hold half of what they need.
     with FileLock(Path(tempfile.gettempdir(), f"{scope}-gpus")):
         while True:
             for lock in locks.values():
                 if not lock.is_locked and sum(each.is_locked for each in locks.values()) < count:
                     with suppress(Timeout):
                         lock.acquire(blocking=False)
-            if len(taken := [name for name in names if locks[name].is_locked]) == count:
+            taken = [name for name in names if locks[name].is_locked]
+            if len(taken) == count:
                 break
             time.sleep(1)
     _held.extend(locks.values())

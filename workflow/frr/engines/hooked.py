@@ -1,4 +1,4 @@
-"""One request's edits and pools, applied to whichever of its positions a forward pass holds."""
+"""Apply one request's edits and pools to whichever of its positions a forward pass holds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,10 +26,12 @@ class Stream:
     addend: torch.Tensor | None = None
 
     def read(self, rows: torch.Tensor) -> torch.Tensor:
+        """Return the full float32 states of these rows."""
         states = self.main[rows].float()
         return states if self.addend is None else states + self.addend[rows].float()
 
     def write(self, rows: torch.Tensor, states: torch.Tensor) -> None:
+        """Replace the full states of these rows."""
         self.main[rows] = states.to(self.main.dtype)
         if self.addend is not None:
             self.addend[rows] = 0
@@ -38,7 +40,7 @@ class Stream:
 class HookedRequest:
     """What the hooks must do to one request, and what they have captured from it.
 
-    It is keyed by absolute position, so chunking and recomputation change nothing.
+    All work is keyed by absolute position, so chunking and recomputation do not change the result.
     """
 
     def __init__(self, length: int, edits: Sequence[Edit], pools: Sequence[Pool] = ()) -> None:
@@ -47,36 +49,43 @@ class HookedRequest:
         """Every position before this one has been through the hooks."""
         self.fault: str | None = None
         self.total: torch.Tensor | None = None
-        """If it starts as a zero, the sum of every state that was read, to compare between GPUs."""
+        """If set to a zero tensor, the running sum of all states read, to compare between GPUs."""
         self.carried: dict[tuple[int, int], torch.Tensor] = {}
-        """By (pool, layer), the states of spans that the last chunk left unfinished."""
+        """The states of spans that the last chunk left unfinished, by (pool, layer)."""
         self._sums: list[dict[int, torch.Tensor]] = [{} for _ in pools]
         self._finite: dict[torch.device, torch.Tensor] = {}
 
     @property
     def first_needed(self) -> int:
+        """The first position that is pooled or edited, or the request's length if there is none."""
         starts = [start for pool in self.pools for start, _, _ in pool.spans]
         edited = [position for edit in self.edits for position in edit.positions]
         return min(starts + edited, default=self.length)
 
     def note_values(self, values: torch.Tensor) -> None:
-        # Kept on the device until the end: asking now would stall it at every layer.
+        """Record whether these values are all finite, for `finish` to check."""
+        # The flag stays on the device until the end. Reading it now would stall every layer.
         finite = values.isfinite().all()
         self._finite[values.device] = finite & self._finite.get(values.device, finite)
 
     def note_read(self, states: torch.Tensor) -> torch.Tensor:
+        """Add the states to `total` if it is being kept, and return them unchanged."""
         if self.total is not None:
             self.total = self.total + states.sum(dim=0)
         return states
 
     def add(self, pool: int, layer: int, slots: torch.Tensor, values: torch.Tensor) -> None:
+        """Add [slot, width] values to these slots of a pool's sums at one layer."""
         sums = self._sums[pool]
         if layer not in sums:
             sums[layer] = values.new_zeros(self.pools[pool].slots, values.shape[1])
         sums[layer][slots] += values
 
     def finish(self, width: int) -> list[Floats]:
-        """Check that all that was planned was done. Gives each pool's [slot, layer, width]."""
+        """Return each pool's sums as [slot, layer, width].
+
+        Raise EngineError if any planned work was skipped, or if a value was not finite.
+        """
         if self.fault:
             raise EngineError(self.fault)
         if self.seen < self.length and self.first_needed < self.length:
@@ -94,7 +103,13 @@ class HookedRequest:
 
 
 class RequestChunk:
-    """The work for a run of one request's positions that sits at `first_row` of a forward pass."""
+    """The edits and pooling for consecutive positions of one request in one forward pass.
+
+    Args:
+        start: The position in the request of the chunk's first token.
+        count: The number of tokens in the chunk.
+        first_row: The row of that first token in the pass's flattened states.
+    """
 
     def __init__(self, hooked: HookedRequest, start: int, count: int, first_row: int) -> None:
         self.hooked = hooked
@@ -106,7 +121,8 @@ class RequestChunk:
         self._edits = []
         for edit in hooked.edits:
             positions = np.array(edit.positions, dtype=np.int64)
-            if (inside := (positions >= start) & (positions < end)).any():
+            inside = (positions >= start) & (positions < end)
+            if inside.any():
                 rows = torch.from_numpy(positions[inside] + shift)
                 self._edits.append((edit, rows, np.array(edit.rows)[inside]))
         self._pools = []
@@ -115,7 +131,7 @@ class RequestChunk:
             chunk = PoolChunk(pool, max(start, hooked.seen), end)
             if len(chunk.positions):
                 self._pools.append((index, chunk, torch.from_numpy(chunk.positions + shift)))
-        self._some_rows = first_row + torch.arange(0, count, count // _ROWS_FOR_MEDIAN + 1)
+        self._median_rows = first_row + torch.arange(0, count, count // _ROWS_FOR_MEDIAN + 1)
         hooked.seen = max(hooked.seen, end)
         self.pending: set[Place] = {
             (edit.site, layer) for edit, _, _ in self._edits for layer in edit.vectors.layers
@@ -124,6 +140,7 @@ class RequestChunk:
             self.pending.update(("residual", layer) for layer in chunk.pool.layers)
 
     def visit(self, place: Place, stream: Stream) -> None:
+        """Apply the edits that are planned at this place, and then pool the states."""
         self.pending.remove(place)
         site, layer = place
         device = stream.main.device
@@ -142,13 +159,14 @@ class RequestChunk:
     def _pool(
         self, index: int, chunk: PoolChunk, layer: int, rows: torch.Tensor, stream: Stream
     ) -> None:
-        hooked, median = self.hooked, None
+        hooked = self.hooked
         states = hooked.note_read(stream.read(rows))
         carried = hooked.carried.get((index, layer), states[:0])
+        median = None
         if chunk.pool.skip_sinks:
             # The carried states count too, since a chunk may hold a single token.
-            some = torch.cat([carried, stream.read(self._some_rows.to(rows.device))])
-            median = some.norm(dim=-1).median()
+            sample = torch.cat([carried, stream.read(self._median_rows.to(rows.device))])
+            median = sample.norm(dim=-1).median()
         states = torch.cat([carried, states])
         hooked.carried[index, layer] = chunk.carried(states)
         slots, pooled = chunk.averaged(states, median)
@@ -156,6 +174,7 @@ class RequestChunk:
         hooked.add(index, layer, slots, pooled)
 
     def close(self) -> None:
+        """Mark the request as failed if the pass never reached a place with planned work."""
         if self.pending:
             site, layer = min(self.pending)
             self.hooked.fault = f"an edit or capture planned at layer {layer} ({site}) did not run"

@@ -17,6 +17,8 @@ class DeepEnough(Exception):
 
 
 class Hooks:
+    """Hooks on a model's embedding, blocks and MLPs. `depth` is the number of blocks."""
+
     def __init__(self, model: nn.Module, depth: int) -> None:
         self._chunks: Sequence[RequestChunk] = ()
         self._stop_after: int | None = None
@@ -24,29 +26,32 @@ class Hooks:
         self._handles = [blocks[0].register_forward_pre_hook(self._on_embedding, with_kwargs=True)]
         for layer, block in enumerate(blocks, 1):
             self._watch(block, ("residual", layer))
-            if isinstance(mlp := getattr(block, "mlp", None), nn.Module):
+            mlp = getattr(block, "mlp", None)
+            if isinstance(mlp, nn.Module):
                 self._watch(mlp, ("mlp_output", layer))
 
     def _watch(self, module: nn.Module, place: Place) -> None:
         self._handles.append(module.register_forward_hook(partial(self._on_output, place)))
 
     def close(self) -> None:
-        """Leaves the model as it was."""
+        """Remove the hooks, leaving the model as it was."""
         for handle in self._handles:
             handle.remove()
 
     def begin(self, chunks: Sequence[RequestChunk], stop_after: int | None = None) -> None:
+        """Prepare a pass over these chunks, which raises DeepEnough after layer `stop_after`."""
         self.end()
         self._chunks, self._stop_after = chunks, stop_after
 
     def end(self) -> None:
-        """Work that is still pending marks its request as failed."""
+        """End the current pass, and mark any request with pending work as failed."""
         for chunk in self._chunks:
             chunk.close()
         self._chunks, self._stop_after = (), None
 
     @contextmanager
     def step(self, chunks: Sequence[RequestChunk], stop_after: int | None = None) -> Iterator[None]:
+        """Wrap one forward pass in `begin` and `end`, and catch its early stop."""
         self.begin(chunks, stop_after)
         try:
             yield
@@ -81,7 +86,7 @@ class Hooks:
 
 
 def find_decoder(model: nn.Module, depth: int) -> nn.Module:
-    """The module that runs the blocks. Some models never call their `base_model`."""
+    """Return the module that runs the blocks. Some models never call their `base_model`."""
     blocks = _find_blocks(model, depth)
     return next(one for one in model.modules() if any(part is blocks for part in one.children()))
 

@@ -1,4 +1,4 @@
-"""What can be asked of an engine. Importing this does not import torch.
+"""The requests that an engine takes, and its results. This module does not import torch.
 
 Layer 0 is the embedding, and layer L is the residual stream after block L, before any final norm.
 Positions count from the first token of a request.
@@ -27,7 +27,7 @@ class VectorTable:
 
     layers: tuple[int, ...]
     values: Floats
-    """[layer, row, width]"""
+    """The vectors, as [layer, row, width]."""
 
     def __post_init__(self) -> None:
         if self.values.ndim != 3 or len(self.values) != len(set(self.layers)):
@@ -51,7 +51,7 @@ class Edit:
     rows: tuple[int, ...]
     scale: float = 1.0
     rescale: bool = True
-    """Give the result the norm that the state had."""
+    """Whether the edited state is rescaled to its original norm."""
     site: Site = "residual"
 
     def __post_init__(self) -> None:
@@ -73,16 +73,18 @@ class Pool:
     layers: tuple[int, ...]
     slots: int
     spans: tuple[tuple[int, int, int], ...]
-    """(start, end, slot), with the end excluded."""
+    """Each span as (start, end, slot), with the end excluded."""
     skip_sinks: bool = False
-    """Whether a token with a huge state, such as attention rests on, is left out of its span."""
+    """Whether attention sinks, the tokens with huge states, are left out of their spans."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
+    """A sequence of tokens, with the edits to apply while the model reads it."""
+
     tokens: Sequence[int]
     edits: tuple[Edit, ...] = ()
-    """They touch only the given tokens, never generated ones."""
+    """Edits apply only to the given tokens, never to generated ones."""
 
     def __post_init__(self) -> None:
         if not self.tokens:
@@ -91,18 +93,25 @@ class Request:
             raise ValueError("an edit lies outside its request's tokens")
 
     @property
+    def first_edited(self) -> int:
+        """The first position that is edited, or the request's length if there is none."""
+        return min((p for edit in self.edits for p in edit.positions), default=len(self.tokens))
+
+    @property
     def edits_key(self) -> str:
         return digest([edit.key for edit in self.edits])
 
 
 @dataclass(frozen=True, kw_only=True)
 class Generate(Request):
+    """A request to continue the tokens. A temperature of 0 decodes greedily."""
+
     max_tokens: int
     """The limit on the whole sequence, the given tokens included."""
     temperature: float = 0.0
     top_p: float = 1.0
     top_k: int = 0
-    """0 keeps every token."""
+    """How many of the likeliest tokens to sample from. 0 keeps every token."""
     min_p: float = 0.0
     seed: int = 0
 
@@ -112,8 +121,8 @@ class Generate(Request):
             raise ValueError("max_tokens leaves no room to generate")
 
     def key_with(self, max_tokens: int | None) -> str:
-        """The key that this request has under another limit, or with None under any."""
-        # As floats, since JSON tells 1 from 1.0.
+        """Return this request's key under a token limit, or with None a key for any limit."""
+        # Convert to floats, because JSON writes 1 and 1.0 differently.
         temperature, top_p, min_p = map(float, (self.temperature, self.top_p, self.min_p))
         filters = (self.top_k, min_p) if self.top_k or min_p else ()
         sampling = (temperature, top_p, self.seed, *filters) if temperature else None
@@ -122,13 +131,15 @@ class Generate(Request):
 
 @dataclass(frozen=True, kw_only=True)
 class Score(Request):
+    """A request for the log-probability of each token from `start` on."""
+
     start: int
     """The first token whose log-probability is wanted."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not 0 < self.start < len(self.tokens):
-            raise ValueError("scoring needs a token before `start` and one from it on")
+            raise ValueError("`start` must be at least 1 and less than the number of tokens")
 
     @property
     def key(self) -> str:
@@ -137,7 +148,7 @@ class Score(Request):
 
 @dataclass(frozen=True, kw_only=True)
 class Capture(Request):
-    """States are read after any edit at the same layer."""
+    """A request for pooled states. States are read after any edit at the same layer."""
 
     pools: tuple[Pool, ...]
 
@@ -152,13 +163,14 @@ class Capture(Request):
 
     @property
     def needed_tokens(self) -> Sequence[int]:
+        """The tokens up to the end of the last span."""
         return self.tokens[: max(end for pool in self.pools for _, end, _ in pool.spans)]
 
     @property
     def first_needed(self) -> int:
-        """The first position that is pooled or edited. Those before it may come from a cache."""
-        starts = (start for pool in self.pools for start, _, _ in pool.spans)
-        return min([*starts, *(position for edit in self.edits for position in edit.positions)])
+        """The first position that is pooled or edited. Earlier ones may come from a cache."""
+        first_pooled = min(start for pool in self.pools for start, _, _ in pool.spans)
+        return min(first_pooled, self.first_edited)
 
     @property
     def key(self) -> str:
@@ -167,23 +179,24 @@ class Capture(Request):
 
     @property
     def deepest_layer(self) -> int:
-        pooled = (layer for pool in self.pools for layer in pool.layers)
-        return max([*pooled, *(layer for edit in self.edits for layer in edit.vectors.layers)])
+        """The last layer that is pooled or edited."""
+        pooled = [layer for pool in self.pools for layer in pool.layers]
+        return max(pooled + [layer for edit in self.edits for layer in edit.vectors.layers])
 
 
 def common_length(first: Sequence[int], second: Sequence[int]) -> int:
-    """How many tokens two sequences share at their start."""
+    """Return the length of the longest common prefix of two sequences."""
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 @dataclass(frozen=True)
 class Stop:
-    """When generation ends before its limit. The token that ends it is kept."""
+    """The conditions that end generation before its limit. The token that ends it is kept."""
 
     tokens: frozenset[int] = frozenset()
     after: Callable[[Sequence[int]], bool] | None = None
-    """Given the whole sequence so far."""
+    """Takes the whole sequence so far, and returns whether to stop."""
 
     def reached(self, sequence: Sequence[int]) -> bool:
         return sequence[-1] in self.tokens or (self.after is not None and self.after(sequence))
@@ -191,14 +204,16 @@ class Stop:
 
 @dataclass(frozen=True)
 class Generation:
+    """The result of a Generate request. It is `truncated` if the token limit ended it."""
+
     tokens: list[int]
-    """The new ones."""
+    """The generated tokens, without the given ones."""
     truncated: bool
 
 
 @dataclass
 class Checkpoint:
-    """How an engine hands over its unfinished sequences, so that a kill loses little."""
+    """A callback that saves unfinished sequences at intervals, so that a kill loses little."""
 
     save: Callable[[Mapping[int, Sequence[int]]], None]
     """Takes all the new tokens so far, by the index of their request."""
@@ -206,16 +221,19 @@ class Checkpoint:
     _last: float = field(default_factory=time.monotonic, init=False)
 
     def due(self) -> bool:
-        """True once in each interval."""
-        if due := (now := time.monotonic()) - self._last >= self.seconds:
+        """Whether `seconds` have passed since the last checkpoint. If so, restart the timer."""
+        now = time.monotonic()
+        due = now - self._last >= self.seconds
+        if due:
             self._last = now
         return due
 
 
 class Engine(Protocol):
-    """Each method yields (index of the request, result) as results finish, in any order.
+    """A model that answers batches of requests.
 
-    A planned edit that was not applied, or a value that is not finite, raises EngineError.
+    Each method yields (index of the request, result) as results finish, in any order. It raises
+    EngineError if a planned edit was not applied, or if a value is not finite.
     """
 
     def generate(
@@ -223,9 +241,9 @@ class Engine(Protocol):
     ) -> Iterator[tuple[int, Generation]]: ...
 
     def score(self, requests: Sequence[Score]) -> Iterator[tuple[int, Floats]]:
-        """The log-probability of each token from `start` on."""
+        """Yield the log-probability of each token from `start` on."""
         ...
 
     def capture(self, requests: Sequence[Capture]) -> Iterator[tuple[int, list[Floats]]]:
-        """A [slot, layer, width] array for each pool."""
+        """Yield a [slot, layer, width] array for each pool."""
         ...

@@ -1,4 +1,4 @@
-"""Averaging the states in spans of tokens, over forward passes that each hold part of a request."""
+"""Average the states in spans of tokens, across passes that each hold part of a request."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,9 @@ import torch
 from frr.engines.interface import Pool
 
 SINK_RATIO = 6
-"""A state is a sink's if its norm is this many times the median token's at that layer.
+"""A token is an attention sink if its norm exceeds this multiple of the layer's median norm.
 
-Sinks are commonly 50 times the median, and other tokens within three times.
+Sinks are commonly 50 times the median, and other tokens are within three times.
 """
 
 
@@ -25,7 +25,7 @@ class PoolChunk:
         spans = [span for span in pool.spans if start < end and start < span[1] and span[0] < end]
         columns = np.unique([at for low, high, _ in spans for at in range(low, min(high, end))])
         self.positions = columns[columns >= start].astype(np.int64)
-        """Those whose states are read from this chunk."""
+        """The positions whose states are read from this chunk."""
         unfinished = min((low for low, high, _ in spans if high > end), default=end)
         self._first_carried = int(np.searchsorted(columns, unfinished))
         entries = [
@@ -60,5 +60,5 @@ class PoolChunk:
         kept_in_span = states.new_zeros(self._span_count).index_add_(0, span_of, kept)
         weights = states.new_zeros(len(slots), len(states))
         weights.index_put_((row_of, column_of), kept / kept_in_span[span_of], accumulate=True)
-        # A product, since index_add on a GPU sums in a different order every run.
+        # Use a matrix product, because index_add on a GPU sums in a different order every run.
         return slots, weights @ states

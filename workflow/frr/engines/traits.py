@@ -1,6 +1,6 @@
-"""What a model's config says about how it may be run. Importing this does not import torch.
+"""Traits in a model's config that limit how it may be run. This module does not import torch.
 
-These traits show only past some length, which may be far beyond what a short check can reach.
+These traits take effect only past some length, which may be far beyond the reach of a self-check.
 """
 
 from collections.abc import Mapping
@@ -15,12 +15,12 @@ def attends_locally(config: Config) -> bool:
 
 
 def attends_in_blocks(config: Config) -> bool:
-    """Local attention as Llama 4 and GPT-Neo name it."""
+    """Whether the config sets local attention under Llama 4's or GPT-Neo's name for it."""
     return bool(config.get("attention_chunk_size") or config.get("window_size"))
 
 
 def rotary_boundary(config: Config) -> int | None:
-    """The length past which every position of a sequence is rotated anew, as LongRoPE does."""
+    """Return the length past which LongRoPE rotates all positions anew, or None without it."""
     rotary = config.get("rope_parameters") or config.get("rope_scaling") or {}
     if (rotary.get("rope_type") or rotary.get("type")) not in ("longrope", "su"):
         return None

@@ -1,4 +1,4 @@
-"""What a direction says, read through a model's last norm and its unembedding."""
+"""Map directions to token logits through a model's final norm and unembedding (a logit lens)."""
 
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from frr.errors import InputError
 
 
 def load_ends(folder: Path, remote_code: bool) -> Any:
-    """The model with its first block alone, which spares the memory of the others."""
+    """Load the model with only its first block, to save the memory of the others."""
     from transformers import AutoConfig, AutoModelForCausalLM
 
     config = AutoConfig.from_pretrained(folder, trust_remote_code=remote_code)
@@ -32,9 +32,12 @@ def load_ends(folder: Path, remote_code: bool) -> Any:
 
 @torch.no_grad()
 def logits_of(model: Any, directions: Floats) -> Floats:
-    """[direction, token], centred over tokens. Biases are left out, as they favour no direction."""
+    """Return the directions' logits as [direction, token], centred over tokens.
+
+    Biases are left out, because they do not depend on the direction.
+    """
     decoder = find_decoder(model, model.config.get_text_config().num_hidden_layers)
-    # Some models also norm their embeddings, and name that norm after them.
+    # Some models also normalise their embeddings. That norm has "emb" in its name.
     norms = [
         module
         for name, module in decoder.named_children()
@@ -43,7 +46,7 @@ def logits_of(model: Any, directions: Floats) -> Floats:
     weights = model.get_output_embeddings().weight
     if len(norms) != 1 or weights.shape[1] != directions.shape[-1]:
         raise InputError(f"{type(model).__name__} does not end in one norm and an unembedding")
-    # At the size of a real state, the norm's epsilon makes no difference.
+    # Scale to the size of a real state, at which the norm's epsilon makes no difference.
     scaled = directions / np.sqrt(np.mean(directions**2, axis=-1, keepdims=True))
     states = torch.from_numpy(scaled).to(next(norms[0].parameters(), weights))
     normed = norms[0](states) - norms[0](torch.zeros_like(states))

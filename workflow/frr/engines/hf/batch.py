@@ -1,30 +1,34 @@
-"""A batch of sequences in a transformers model, each of which starts from its own cached stem."""
+"""A batch of sequences in a transformers model, each continuing a stem (a cached prefix)."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from frr.engines.hf.cache import KeysValues, contents, new_cache, stem_length, stop_keeping
 from frr.engines.hooked import HookedRequest, RequestChunk
 from frr.engines.hooks import Hooks
+from frr.engines.interface import Request
 from frr.errors import EngineError
 
-# Not cuDNN's kernel, with which one request decodes differently from run to run.
+# cuDNN's kernel is left out, because with it a request decodes differently from run to run.
 REPEATABLE_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Batch:
-    """Rows are laid out as [padding, stem, tokens, padding, generated tokens].
+    """Sequences that share forward passes, with one row for each stem.
 
-    The attention mask hides the padding, and each token is given its true position.
+    Rows are laid out as [padding, stem, tokens, padding, generated tokens]. The attention mask
+    hides the padding, and each token is given its true position.
     """
 
     def __init__(self, model: Any, hooks: Hooks, stems: Sequence[KeysValues]) -> None:
         self._model, self._hooks = model, hooks
-        self.cache = new_cache(model.config.get_text_config().num_hidden_layers, stems)
+        self._config = model.config.get_text_config()
+        self.cache = new_cache(self._config.num_hidden_layers, stems)
         self.lengths = [stem_length(stem) for stem in stems]
         lengths = torch.tensor(self.lengths)[:, None]
         self._mask = torch.arange(max(self.lengths)).flip(0) < lengths
@@ -37,16 +41,20 @@ class Batch:
         stop_after: int | None = None,
         keep: bool = True,
     ) -> torch.Tensor:
-        """Append tokens to each row, and return float32 logits at each (row, offset) asked for.
+        """Append tokens to each row in one pass, and return the float32 logits asked for.
 
-        `hooked_requests` has a list for each row. Without `keep`, nothing is cached or may follow.
+        Args:
+            hooked_requests: For each row, the requests whose edits and pools apply to it.
+            logits_at: The (row, offset among the new tokens) of each wanted row of logits.
+            stop_after: The layer after which the pass may stop.
+            keep: Whether to cache the new tokens. If not, no further pass may follow.
         """
         width = max(map(len, rows))
         counts = torch.tensor([len(row) for row in rows])[:, None]
         real = torch.arange(width) < counts
-        tokens = torch.tensor([[*row, *[0] * (width - len(row))] for row in rows])
+        tokens = torch.tensor([list(row) + [0] * (width - len(row)) for row in rows])
         positions = (torch.tensor(self.lengths)[:, None] + torch.arange(width)) * real
-        # Padding after the last token cannot be seen by it, and no mask means a faster kernel.
+        # No token attends to trailing padding, and leaving it unmasked allows a faster kernel.
         masked = not bool(self._mask.all())
         use_cache = keep or any(self.lengths)
         if not keep:
@@ -76,14 +84,24 @@ class Batch:
 
     def prefill(
         self,
-        rows: Sequence[Sequence[int]],
-        hooked_requests: Sequence[HookedRequest],
+        requests: Sequence[Request],
         logits_from: Sequence[int],
         tokens_per_pass: int,
         keep: bool = True,
     ) -> Iterator[tuple[list[tuple[int, int]], torch.Tensor]]:
-        """Feed rows in chunks. Yields logits, with the (row, position) that each belongs to."""
-        chunk, longest = max(1, tokens_per_pass // len(rows)), max(map(len, rows))
+        """Read each request's tokens after its stem, in chunks and with its edits.
+
+        Yield each chunk's logits, with the (row, position) that each belongs to. After the last
+        chunk, raise EngineError if an edit failed.
+
+        Args:
+            logits_from: For each row, the first position whose logits are wanted.
+            keep: Whether to cache the last chunk, so that decoding can follow.
+        """
+        rows = [r.tokens[cached:] for r, cached in zip(requests, self.lengths, strict=True)]
+        hooked_requests = [HookedRequest(len(r.tokens), r.edits) for r in requests]
+        chunk = max(1, tokens_per_pass // len(rows))
+        longest = max(map(len, rows))
         for offset in range(0, longest, chunk):
             parts = [row[offset : offset + chunk] for row in rows]
             starts = self.lengths
@@ -96,20 +114,22 @@ class Batch:
             logits = self.feed(parts, [[hooked] for hooked in hooked_requests], wanted, keep=more)
             if wanted:
                 yield [(row, starts[row] + index) for row, index in wanted], logits
+        for hooked in hooked_requests:
+            hooked.finish(self._config.hidden_size)
 
     def step(self, tokens: Sequence[int]) -> torch.Tensor:
-        """Appends a token to each row, and gives the float32 logits of the next."""
+        """Append a token to each row, and return the float32 logits of the next token."""
         every_row = [(row, 0) for row in range(len(tokens))]
         return self.feed([[token] for token in tokens], logits_at=every_row)
 
     def cached(self, row: int) -> KeysValues:
-        """One row's keys and values, without its padding. For a batch that has not yet decoded."""
+        """Return one row's keys and values without padding. Valid only before decoding starts."""
         start = int(self._mask[row].int().argmax())
-        place = slice(row, row + 1), slice(None), slice(start, start + self.lengths[row])
+        place = np.s_[row : row + 1, :, start : start + self.lengths[row]]
         return [(keys[place], values[place]) for keys, values in contents(self.cache)]
 
     def keep_rows(self, rows: Sequence[int]) -> list[int]:
-        """Drops the other rows. Gives the rows' new order."""
+        """Drop all other rows, and return the kept rows in their new order."""
         self.cache.batch_select_indices(torch.tensor(rows, dtype=torch.int64))
         self._mask = self._mask[list(rows)]
         self.lengths = [self.lengths[row] for row in rows]
@@ -118,9 +138,10 @@ class Batch:
 
 @contextmanager
 def logits_of_rows(model: Any, flat_rows: Sequence[int]) -> Iterator[None]:
-    """Inside the block, the model gives logits for these rows of its input alone.
+    """Make the model compute logits only for these rows of its flattened input.
 
-    Picking them just before the head keeps any scaling that the model applies after it.
+    The rows are picked just before the output head, which keeps any scaling that the model applies
+    after it.
     """
 
     def pick(_: Any, args: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
@@ -131,6 +152,7 @@ def logits_of_rows(model: Any, flat_rows: Sequence[int]) -> Iterator[None]:
 
 
 def check_finite(logits: torch.Tensor) -> torch.Tensor:
-    if not torch.stack(logits.aminmax()).isfinite().all():  # A NaN reaches both.
+    """Return the logits unchanged, or raise EngineError if any is not finite."""
+    if not torch.stack(logits.aminmax()).isfinite().all():  # Both propagate any NaN.
         raise EngineError("the model's logits are not finite")
     return logits

@@ -16,7 +16,7 @@ PLAIN_ARCHITECTURES = ("llama", "mistral", "qwen2", "qwen3", "seed_oss", "smollm
 
 @contextmanager
 def recording(blocks: nn.ModuleList, layers: Collection[int]) -> Iterator[dict[int, torch.Tensor]]:
-    """Keeps the unedited states after these blocks."""
+    """Record the unedited states after these blocks, in a dict by layer."""
     states: dict[int, torch.Tensor] = {}
 
     def keep(layer: int, _: nn.Module, __: Any, output: torch.Tensor) -> None:
@@ -31,9 +31,9 @@ def recording(blocks: nn.ModuleList, layers: Collection[int]) -> Iterator[dict[i
 
 @contextmanager
 def resuming(blocks: nn.ModuleList, layer: int, states: torch.Tensor) -> Iterator[None]:
-    """Skips the first `layer` blocks, and gives every row these states after the last of them.
+    """Skip the first `layer` blocks, and give every row these states after the last of them.
 
-    Their hooks still run. Their caches do not grow, so no second pass may follow.
+    The skipped blocks' hooks still run. Their caches do not grow, so no second pass may follow.
     """
     with ExitStack() as stack:
         for block in blocks[: layer - 1]:
@@ -46,7 +46,10 @@ def resuming(blocks: nn.ModuleList, layer: int, states: torch.Tensor) -> Iterato
 
 @contextmanager
 def chunked_mlps(blocks: nn.ModuleList, tokens: int) -> Iterator[None]:
-    """An MLP's inner states are the largest tensors of a long pass."""
+    """Run each MLP on `tokens` tokens at a time, to save memory.
+
+    An MLP's inner states are the largest tensors of a long pass.
+    """
 
     def in_chunks(forward: Callable[..., torch.Tensor], states: torch.Tensor) -> torch.Tensor:
         parts = states.flatten(0, 1).split(tokens)

@@ -12,16 +12,17 @@ KeysValues = list[tuple[torch.Tensor, torch.Tensor]]
 SPARE_TOKENS = 256
 
 
-class _RoomyLayer(DynamicLayer):  # type: ignore[misc]
-    """Appends in place. DynamicLayer copies the whole cache for every new token."""
+class _PreallocatedLayer(DynamicLayer):  # type: ignore[misc]
+    """A cache layer that appends in place. DynamicLayer copies everything for each new token."""
 
     keys: torch.Tensor
     values: torch.Tensor
 
     def __init__(self, stores: Sequence[torch.Tensor] = (), used: int = 0) -> None:
-        """Stores that are full are never written to, so they may be views of a stem."""
+        """Start from these stores. Full ones are never written to, so they may be stems' views."""
         super().__init__()
-        self._stores, self.keeps = list(stores), True
+        self._stores = list(stores)
+        self.keeps = True
         if stores:
             self.is_initialized, self.device = True, stores[0].device
             self.keys, self.values = (store[:, :, :used] for store in stores)
@@ -52,23 +53,25 @@ class _RoomyLayer(DynamicLayer):  # type: ignore[misc]
         self.keys, self.values = (store[:, :, :used] for store in self._stores)
 
 
-def new_cache(depth: int, stems: Sequence[KeysValues] = ()) -> Cache:
-    """A cache with a row for each stem, padded on the left. An empty stem is an empty list."""
-    longest = max(stems, key=stem_length, default=[])
+def new_cache(depth: int, stems: Sequence[KeysValues]) -> Cache:
+    """Return a cache with a row for each stem, padded on the left. An empty stem is `[]`."""
+    longest = max(stems, key=stem_length)
     used = stem_length(longest)
-    layers = [_RoomyLayer(_merge(stems, at, parts), used) for at, parts in enumerate(longest)]
-    return Cache(layers=layers + [_RoomyLayer() for _ in range(depth - len(layers))])
+    layers = [_PreallocatedLayer(_merge(stems, i, parts), used) for i, parts in enumerate(longest)]
+    return Cache(layers=layers + [_PreallocatedLayer() for _ in range(depth - len(layers))])
 
 
 def _merge(
     stems: Sequence[KeysValues], layer: int, longest: Sequence[torch.Tensor]
 ) -> list[torch.Tensor]:
+    """Return one layer's keys and values for all the stems, padded on the left."""
     if all(stem is stems[0] for stem in stems):
         return [part.expand(len(stems), -1, -1, -1) for part in longest]
     merged = []
     for index, part in enumerate(longest):
         _, heads, used, width = part.shape
-        merged.append(store := part.new_empty(len(stems), heads, used + SPARE_TOKENS, width))
+        store = part.new_empty(len(stems), heads, used + SPARE_TOKENS, width)
+        merged.append(store)
         for row, stem in enumerate(stems):
             store[row, :, : used - stem_length(stem)] = 0
             if stem:
@@ -77,12 +80,13 @@ def _merge(
 
 
 def stop_keeping(cache: Cache) -> None:
-    """For a last pass, whose keys and values each block can drop once it is done."""
+    """Stop storing keys and values, so that in a last pass each block frees them when done."""
     for layer in cache.layers:
         layer.keeps = False
 
 
 def contents(cache: Cache) -> KeysValues:
+    """Return the keys and values of the layers that have been filled."""
     return [(layer.keys, layer.values) for layer in cache.layers if layer.is_initialized]
 
 

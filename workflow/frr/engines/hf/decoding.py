@@ -22,17 +22,17 @@ class Rows(Protocol):
 
 
 class BatchDecoder:
-    """Follows which request each row of a batch holds, and what it has written."""
+    """Decodes requests in a batch, tracking each row's request and what it has written."""
 
     def __init__(
         self, requests: Sequence[Generate], stop: Stop, checkpoint: Checkpoint | None
     ) -> None:
         self._requests, self._stop, self._checkpoint = requests, stop, checkpoint
         self._rows: list[tuple[int, list[int]]] = []
-        """For each, the index of its request and its whole sequence."""
+        """For each row, the index of its request and its whole sequence."""
 
     def fixed(self, group: range, batch: Rows, logits: torch.Tensor) -> Finished:
-        """Decodes one group of requests to its end."""
+        """Decode one group of requests to the end, given the logits of their first new tokens."""
         self._add(group)
         yield from self._append(logits, batch)
         while self._rows:
@@ -45,7 +45,12 @@ class BatchDecoder:
         prefill: Callable[[range], tuple[Batch, torch.Tensor]],
         tokens_at_once: int,
     ) -> Finished:
-        """Decodes every request. A waiting one takes a slot as soon as it is free."""
+        """Decode every request, starting a waiting one as soon as a slot is free.
+
+        Args:
+            prefill: Reads a group's prompts, and returns their batch and next-token logits.
+            tokens_at_once: The limit on the padded prompt tokens of a group of several requests.
+        """
         waiting = range(len(self._requests))
         while waiting or self._rows:
             logits = [self._step(batch)] if self._rows else []
@@ -54,7 +59,7 @@ class BatchDecoder:
                 group = group[: tokens_at_once // longest or 1]
                 prompts, first = prefill(group)
                 batch.join(prompts)
-                del prompts  # Its cache is as large as the copy.
+                del prompts  # Free its cache, which is as large as the copy.
                 self._add(group)
                 logits.append(first)
                 waiting = waiting[len(group) :]
@@ -67,16 +72,16 @@ class BatchDecoder:
         return batch.step([sequence[-1] for _, sequence in self._rows])
 
     def _append(self, logits: torch.Tensor, batch: Rows) -> Finished:
-        """Gives each row its next token, and takes those that then end out of the batch."""
+        """Append each row's next token, and yield and remove the rows that it finishes."""
         running = []
         # `max` is several times faster than `argmax` on a CPU.
         greedy = logits.max(-1).indices.tolist()
         for row, (index, sequence) in enumerate(self._rows):
             request = self._requests[index]
-            sampled = request.temperature > 0
-            sequence.append(
-                draw_token(logits[row], request, len(sequence)) if sampled else greedy[row]
-            )
+            if request.temperature > 0:
+                sequence.append(draw_token(logits[row], request, len(sequence)))
+            else:
+                sequence.append(greedy[row])
             stopped = self._stop.reached(sequence)
             if stopped or len(sequence) == request.max_tokens:
                 yield index, Generation(sequence[len(request.tokens) :], truncated=not stopped)

@@ -25,20 +25,26 @@ from frr.engines.traits import rotary_boundary
 
 
 class PlainEngine:
-    """It uses no padding and only the model's own cache, and so suits recurrent layers too."""
+    """An engine that uses no padding and only the model's own cache.
+
+    It is slow, but also suits models with recurrent layers.
+    """
 
     def __init__(self, model: Any) -> None:
-        self._model, config = model.eval(), model.config.get_text_config()
-        self._width, self._hooks = config.hidden_size, Hooks(model, config.num_hidden_layers)
+        self._model = model.eval()
+        config = model.config.get_text_config()
+        self._width = config.hidden_size
+        self._hooks = Hooks(model, config.num_hidden_layers)
         self.boundary = rotary_boundary(config.to_dict())
 
     @torch.inference_mode()
     def generate(
         self, requests: Sequence[Generate], stop: Stop, checkpoint: Checkpoint | None = None
     ) -> Iterator[tuple[int, Generation]]:
+        decoder = BatchDecoder(requests, stop, checkpoint)
         for index, request in enumerate(requests):
-            row, decoding = _Row(self, request), BatchDecoder(requests, stop, checkpoint)
-            yield from decoding.fixed(range(index, index + 1), row, row.read_all())
+            row = _Row(self, request)
+            yield from decoder.fixed(range(index, index + 1), row, row.read_all())
 
     def score(self, requests: Sequence[Score]) -> Iterator[tuple[int, Floats]]:
         for index, request in enumerate(requests):
@@ -47,7 +53,7 @@ class PlainEngine:
 
     @torch.inference_mode()
     def log_probabilities(self, request: Score) -> Floats:
-        """[scored position, vocabulary]"""
+        """Return the log-probabilities of all tokens, as [scored position, vocabulary]."""
         rows = range(request.start - 1, len(request.tokens) - 1)
         logits, _ = self.forward(request, rows, use_cache=False)
         return logits.log_softmax(-1).cpu().numpy()
@@ -64,7 +70,7 @@ class PlainEngine:
     def forward(
         self, request: Request, rows: Sequence[int], **options: Any
     ) -> tuple[torch.Tensor, dict[str, Cache]]:
-        """The logits at these rows, and any cache, under the name that this model gives it."""
+        """Return the logits at these rows, and any cache under this model's name for it."""
         hooked = HookedRequest(len(request.tokens), request.edits)
         with (
             self._hooks.step([RequestChunk(hooked, 0, hooked.length, 0)]),
@@ -77,7 +83,7 @@ class PlainEngine:
         return check_finite(output.logits[0].float()), cache
 
     def close(self) -> None:
-        """Takes the engine's hooks off the model."""
+        """Remove the engine's hooks from the model."""
         self._hooks.close()
 
     def _row(self, tokens: Sequence[int]) -> torch.Tensor:
@@ -92,8 +98,9 @@ class _Row:
         self._cache: dict[str, Cache] = {}
 
     def read_all(self) -> torch.Tensor:
-        request, last = Request(tokens=self._tokens, edits=self._edits), len(self._tokens) - 1
-        logits, self._cache = self._engine.forward(request, [last], use_cache=True)
+        """Read the whole sequence into a new cache, and return the next token's logits."""
+        request = Request(tokens=self._tokens, edits=self._edits)
+        logits, self._cache = self._engine.forward(request, [len(self._tokens) - 1], use_cache=True)
         return logits
 
     def step(self, tokens: Sequence[int]) -> torch.Tensor:

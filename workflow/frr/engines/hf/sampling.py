@@ -1,4 +1,4 @@
-"""Drawing the next token on the transformers engine."""
+"""Sample the next token on the transformers engine."""
 
 import numpy as np
 import torch
@@ -7,7 +7,7 @@ from frr.engines.interface import Generate
 
 
 def draw_token(logits: torch.Tensor, request: Generate, position: int) -> int:
-    """A draw that depends on the seed and position alone, not on the rest of the batch.
+    """Sample a token, with randomness from the seed and position but not the rest of the batch.
 
     The filters apply in vLLM's order: temperature, `min_p`, `top_k` and then `top_p`.
     """
@@ -17,7 +17,7 @@ def draw_token(logits: torch.Tensor, request: Generate, position: int) -> int:
     if 0 < request.top_k < len(chances):
         chances[chances < chances.topk(request.top_k).values[-1]] = 0
     total = chances.sum()
-    # Rarer tokens hold less than 1 - top_p between them, so the slow sort can leave them out.
+    # Rarer tokens together hold less than 1 - top_p, so the slow sort can leave them out.
     tokens = (chances > total * (1 - request.top_p) / (2 * len(chances))).nonzero()[:, 0]
     chances = chances[tokens]
     if request.top_p < 1:

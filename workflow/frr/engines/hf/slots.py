@@ -1,6 +1,7 @@
 """A decoding batch that sequences join and leave at any step, and whose cache is read in place."""
 
 from collections.abc import Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import torch
@@ -17,14 +18,14 @@ _PADDING_TOKENS = 64
 
 
 class SlotBatch:
-    """Each sequence has one row of the cache, which it fills from the start.
+    """A decoding batch in which each sequence fills one row of the cache from the start.
 
-    It stands in for the model's attention, so it suits only `PLAIN_ARCHITECTURES`.
+    It replaces the model's attention, so it suits only `PLAIN_ARCHITECTURES`.
     """
 
     def __init__(self, model: Any, slots: int) -> None:
         self._model, self._slots = model, slots
-        # There, two plain products beat the fused kernel if a head's tokens lie side by side.
+        # On a CPU in float32, two products beat the fused kernel if a head's tokens are contiguous.
         self._by_products = model.device.type == "cpu" and model.dtype == torch.float32
         self.lengths: list[int] = []
         self._stores: list[list[torch.Tensor]] = []
@@ -33,7 +34,7 @@ class SlotBatch:
         self._runs: list[tuple[slice, int, torch.Tensor | None]] = []
 
     def join(self, batch: Batch) -> None:
-        """Takes over the sequences of a batch that has read their prompts."""
+        """Take over the sequences of a batch that has read their prompts."""
         for row, length in enumerate(batch.lengths):
             cached = batch.cached(row)
             self._stores = self._stores or [
@@ -47,24 +48,28 @@ class SlotBatch:
             self.lengths.append(length)
 
     def keep_rows(self, rows: Sequence[int]) -> list[int]:
-        """The last rows move into the gaps, and no others move. Gives the rows' new order."""
+        """Drop all other rows, and return the kept rows in their new order.
+
+        The last rows move into the gaps, and no others move.
+        """
         kept, movers = set(rows), [row for row in rows if row >= len(rows)]
         order = [slot if slot in kept else movers.pop() for slot in range(len(rows))]
         for slot, row in enumerate(order):
             if slot != row:
-                for store in (store for stores in self._stores for store in stores):
+                for store in chain.from_iterable(self._stores):
                     store[slot, :, : self.lengths[row]] = store[row, :, : self.lengths[row]]
         self.lengths = [self.lengths[row] for row in order]
         return order
 
     def step(self, tokens: Sequence[int]) -> torch.Tensor:
-        """Appends a token to each row, and gives the float32 logits of the next."""
+        """Append a token to each row, and return the float32 logits of the next token."""
         device, config = self._model.device, self._model.config
         self._positions = torch.tensor(self.lengths, device=device)
         self.lengths = [length + 1 for length in self.lengths]
         self._make_room(max(self.lengths))
         self._runs = [self._masked(rows) for rows in self._similar_rows()]
-        own, config._attn_implementation = config._attn_implementation, _ATTENTION
+        original = config._attn_implementation
+        config._attn_implementation = _ATTENTION
         try:
             with sdpa_kernel(REPEATABLE_KERNELS):
                 output = self._model(
@@ -74,18 +79,21 @@ class SlotBatch:
                     slot_batch=self,
                 )
         finally:
-            config._attn_implementation = own
+            config._attn_implementation = original
         return check_finite(output.logits[:, 0].float())
 
     def attend(
         self, layer: int, query: torch.Tensor, new: Sequence[torch.Tensor], scale: float
     ) -> torch.Tensor:
-        """Stores a layer's new keys and values. The result is [row, 1, head, head width]."""
+        """Store a layer's new keys and values, and return its attention output.
+
+        The result is [row, 1, head, head width].
+        """
         rows, heads, _, width = query.shape
         keys, values = self._stores[layer]
         place = torch.arange(rows, device=keys.device), slice(None), self._positions.to(keys.device)
         keys[place], values[place] = (part[:, :, 0] for part in new)
-        # The query heads of a key-value head go in as its tokens, so that it is read only once.
+        # Query heads that share a key-value head are passed as tokens, so that it is read once.
         grouped = query.reshape(rows, keys.shape[1], -1, width)
         attention = _attend_by_products if self._by_products else scaled_dot_product_attention
         parts = [
@@ -101,16 +109,18 @@ class SlotBatch:
         return torch.cat(parts).reshape(rows, 1, heads, width)
 
     def _similar_rows(self) -> list[slice]:
-        """Runs of rows that attend in one call. On a GPU, padding costs less than more calls."""
+        """Group the rows that attend in one call. On a GPU, padding is cheaper than more calls."""
+        if self._model.device.type != "cpu":
+            return [slice(0, len(self.lengths))]
         starts = [0]
-        for row in range(1, len(self.lengths)) if self._model.device.type == "cpu" else ():
+        for row in range(1, len(self.lengths)):
             run = self.lengths[starts[-1] : row + 1]
             if max(run) - min(run) > _PADDING_TOKENS:
                 starts.append(row)
-        return list(map(slice, starts, [*starts[1:], len(self.lengths)]))
+        return [slice(start, end) for start, end in pairwise([*starts, len(self.lengths)])]
 
     def _masked(self, rows: slice) -> tuple[slice, int, torch.Tensor | None]:
-        """The rows, their longest length, and a mask if any is shorter."""
+        """Return the rows, their greatest length, and a mask if any row is shorter."""
         longest, device = max(self.lengths[rows]), self._model.device
         if min(self.lengths[rows]) == longest:
             return rows, longest, None
@@ -118,14 +128,15 @@ class SlotBatch:
         return rows, longest, visible[:, None, None]
 
     def _make_room(self, tokens: int) -> None:
-        """One tensor at a time, so that memory never holds the cache twice."""
-        if tokens <= (held := self._stores[0][0].shape[2]):
+        """Grow the cache one tensor at a time, so that memory never holds it twice."""
+        held = self._stores[0][0].shape[2]
+        if tokens <= held:
             return
         used, room = len(self.lengths), tokens + SPARE_TOKENS
         for stores in self._stores:
             for index, old in enumerate(stores):
                 slots, heads, _, width = old.shape
-                # Zeros, since a mask does not hide a NaN.
+                # Fill with zeros, because a mask does not hide a NaN.
                 if self._by_products:
                     stores[index] = old.new_zeros(slots, heads, width, room).mT
                 else:

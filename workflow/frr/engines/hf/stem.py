@@ -1,4 +1,4 @@
-"""The cache of an unedited start, which neighbouring requests share."""
+"""The cache of an unedited prefix that neighbouring requests share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,32 +8,33 @@ from frr.engines.hf.cache import KeysValues, contents, first_tokens
 from frr.engines.hooks import Hooks
 from frr.engines.interface import common_length
 
-# A shorter gain does not pay for a forward pass of its own.
+# Sharing fewer tokens than this does not repay a separate forward pass.
 MIN_SHARED_TOKENS = 16
 
 
 class Stem:
-    """Holds the keys and values of one run of tokens, and builds the next run's on them."""
+    """Holds the keys and values of one prefix, and builds the next prefix's from them."""
 
     def __init__(
         self, model: Any, hooks: Hooks, pass_tokens: int, depth: int | None = None
     ) -> None:
-        """With `depth`, only so many blocks are run and kept."""
+        """Start empty. If `depth` is given, only that many blocks are run and cached."""
         self._model, self._hooks, self._pass_tokens, self._depth = model, hooks, pass_tokens, depth
         self._tokens: Sequence[int] = ()
         self._cache: KeysValues = []
 
     def of(self, tokens: Sequence[int]) -> KeysValues:
-        """The cache of all these tokens, or of nearly all."""
+        """Return the cache of these tokens, less any new end too short to be worth a pass."""
         known = common_length(tokens, self._tokens)
         stem = first_tokens(self._cache, known)
         if len(tokens) - known >= MIN_SHARED_TOKENS:
             batch = Batch(self._model, self._hooks, [stem])
             for offset in range(known, len(tokens), self._pass_tokens):
                 batch.feed([tokens[offset : offset + self._pass_tokens]], stop_after=self._depth)
-            self.keep(tokens, stem := contents(batch.cache))
+            stem = contents(batch.cache)
+            self.keep(tokens, stem)
         return stem
 
     def keep(self, tokens: Sequence[int], cache: KeysValues) -> None:
-        """Takes over a cache that was computed with no edit."""
+        """Take over a cache that was computed without edits."""
         self._tokens, self._cache = tokens, cache

@@ -18,7 +18,11 @@ T = TypeVar("T")
 def mismatches(
     engine: VllmEngine, text: Sequence[int], depth: int, longest: int, float32: bool
 ) -> list[str]:
-    """What a batch gives otherwise than each request does alone, from an empty cache."""
+    """Return a phrase for each way in which a batch differs from its requests run alone.
+
+    A request that runs alone starts from an empty cache. With hooks, a transplant of states is
+    checked too.
+    """
 
     def alone(
         run: Callable[[Sequence[R]], Iterator[tuple[int, T]]], every: Sequence[R]
@@ -28,7 +32,7 @@ def mismatches(
             yield index, dict(run([request]))[0]
 
     short = compare.uneven_batch(text, depth, engine.width, engine.hooks)
-    # The second long one takes its start from the first one's cache.
+    # The second long sequence takes its start from the first one's cache.
     mixed = [
         *short,
         *compare.long_sequence(text, longest),
@@ -50,14 +54,13 @@ def mismatches(
 
 
 def _regret(engine: VllmEngine, requests: Sequence[Generate]) -> float:
-    """Decode steps, which graphs run, against reading each longer prompt, which they never do."""
+    """Compare decode steps, which CUDA graphs run, with prefills, which they never run."""
     written = dict(engine.generate(requests, Stop()))
-    steps = [
-        (replace(request, tokens=tokens, max_tokens=len(tokens) + 1), [token])
-        for index, request in enumerate(requests)
-        for count, token in enumerate(written[index].tokens)
-        for tokens in [[*request.tokens, *written[index].tokens[:count]]]
-    ]
+    steps = []
+    for index, request in enumerate(requests):
+        for count, token in enumerate(written[index].tokens):
+            tokens = [*request.tokens, *written[index].tokens[:count]]
+            steps.append((replace(request, tokens=tokens, max_tokens=len(tokens) + 1), [token]))
     engine.forget()
     read = dict(engine.generate([step for step, _ in steps], Stop()))
     regrets = [compare.regret(engine, step, read[i].tokens, t) for i, (step, t) in enumerate(steps)]
@@ -65,9 +68,9 @@ def _regret(engine: VllmEngine, requests: Sequence[Generate]) -> float:
 
 
 def _transplant_errors(engine: VllmEngine, donor: dict[str, Any], depth: int) -> dict[str, float]:
-    """A request that is given all of another's states at one layer must go on as that one does.
+    """Give a request all of an edited donor's states at one layer, and compare the two.
 
-    That fails if the hooks read or write less than the whole stream. The donor has an edit.
+    They should then agree. They differ if the hooks read or write only part of the residual stream.
     """
     tokens, layer = donor["tokens"], max(depth // 3, 1)
     places = tuple(range(len(tokens)))
@@ -75,8 +78,6 @@ def _transplant_errors(engine: VllmEngine, donor: dict[str, Any], depth: int) ->
     [states] = dict(engine.capture([Capture(**donor, pools=(pool,))]))[0]
     table = VectorTable((layer,), states.swapaxes(0, 1).copy())
     host = {"tokens": tokens, "edits": (Edit("replace", table, places, places, rescale=False),)}
-    scores = (dict(engine.score(compare.last_scores([one]))).items() for one in (host, donor))
-    last = (
-        dict(engine.capture(compare.last_states([one], (depth,)))).items() for one in (host, donor)
-    )
+    scores = [list(engine.score(compare.last_scores([one]))) for one in (host, donor)]
+    last = [list(engine.capture(compare.last_states([one], (depth,)))) for one in (host, donor)]
     return {"scores": compare.scores_error(*scores), "states": compare.states_error(*last)}

@@ -34,7 +34,7 @@ _RANKS_MAY_DIFFER = 1e-3
 
 
 def environment(given: Mapping[str, str], workers: int) -> dict[str, str]:
-    """The variables to set before vLLM starts."""
+    """Return the environment variables to set before vLLM starts, given the current ones."""
     wanted = {
         "VLLM_NO_USAGE_STATS": "1",
         # FlashInfer's sampler compiles on first use, with an nvcc that few nodes have.
@@ -42,17 +42,19 @@ def environment(given: Mapping[str, str], workers: int) -> dict[str, str]:
     }
     variables = {name: given.get(name, value) for name, value in wanted.items()}
     variables["VLLM_RAISE_ON_LOGIT_NANS"] = "1"
-    # Snakemake gives the whole job's count, and each worker would take it all.
-    if (threads := given.get("OMP_NUM_THREADS", "")).isdigit():
+    # Snakemake sets the whole job's thread count, and each worker would use all of it.
+    threads = given.get("OMP_NUM_THREADS", "")
+    if threads.isdigit():
         variables["OMP_NUM_THREADS"] = str(max(int(threads) // workers, 1))
     return variables
 
 
 class VllmEngine:
-    """Continuous batching, with a different edit for each request.
+    """An engine with continuous batching and a different edit for each request.
 
-    Compiled code skips hooks. With `hooks` off the model is fully compiled, and takes no edits or
-    captures. With it on the model runs eagerly, or with CUDA graphs for decode steps alone.
+    Compiled code skips hooks. With `hooks` off, the model is fully compiled and takes no edits or
+    captures. With it on, the model runs eagerly, or with `decode_graphs` it uses CUDA graphs for
+    decode steps alone. `options` are passed to `vllm.LLM`.
     """
 
     def __init__(
@@ -84,7 +86,7 @@ class VllmEngine:
         self.cache_tokens = (config.cache_config.kv_cache_size_tokens or sys.maxsize) - self._block
 
     def forget(self) -> None:
-        """Empties the prefix cache."""
+        """Empty the prefix cache."""
         self.llm.reset_prefix_cache()
 
     def close(self) -> None:
@@ -132,7 +134,7 @@ class VllmEngine:
             request, sequence = requests[index], sequences.pop(index)
             truncated = not stop.reached(sequence)
             if truncated and len(sequence) != request.max_tokens:
-                raise EngineError(f"vLLM ended a request at {len(sequence)} tokens for no reason")
+                raise EngineError(f"vLLM ended a request early, at {len(sequence)} tokens")
             yield index, Generation(sequence[len(request.tokens) :], truncated)
 
     def score(self, requests: Sequence[Score]) -> Iterator[tuple[int, Floats]]:
@@ -154,7 +156,7 @@ class VllmEngine:
         overlaps = dict(zip(map(id, requests), _longest_overlaps(requests), strict=True))
 
         def params(request: Capture) -> dict[str, Any]:
-            # A hit skips the hooks, so it must end before the first position that is pooled.
+            # A cache hit skips the hooks, so it must end before the first pooled position.
             may_hit = not request.edits and overlaps[id(request)] <= request.first_needed
             return {"max_tokens": 1, "skip_reading_prefix_cache": not may_hit}
 
@@ -168,7 +170,13 @@ class VllmEngine:
         stops: Callable[[int, Any], bool] = lambda *_: False,
         after_step: Callable[[Mapping[str, int]], None] = lambda _: None,
     ) -> Iterator[tuple[int, Any, list[Floats]]]:
-        """Yield each request's index, last output and pooled sums, once its edits are confirmed."""
+        """Yield each request's index, last output and pooled sums, once its edits are confirmed.
+
+        Args:
+            params: Returns a request's sampling parameters.
+            stops: Takes a request's index and new output, and returns whether to end it.
+            after_step: Takes the indices of the running requests by key, after each step.
+        """
         engine = self.llm.llm_engine
         self._send_vectors(requests)
         call = uuid.uuid4().hex
@@ -179,15 +187,18 @@ class VllmEngine:
 
         def fill() -> None:
             for index in admission.admit():
-                running[key := f"{call}-{index}"] = index
+                key = f"{call}-{index}"
+                running[key] = index
                 self._submit(call, key, requests[index], params(requests[index]))
 
         try:
             fill()
             while running:
                 for output in engine.step():
-                    if (index := running.get(key := output.request_id, -1)) < 0:
+                    key = output.request_id
+                    if key not in running:
                         continue
+                    index = running[key]
                     written[index] += len(output.outputs[0].token_ids)
                     if not (stops(index, output) or output.finished):
                         continue
@@ -226,9 +237,8 @@ class VllmEngine:
             prompt["cache_salt"] = own + request.edits_key
             if not capture:
                 params["skip_reading_prefix_cache"] = True
-            edited = (position for edit in request.edits for position in edit.positions)
             plan = {
-                "unedited": None if capture else min(edited, default=len(tokens)),
+                "unedited": None if capture else request.first_edited,
                 "key": key,
                 "length": len(tokens),
                 "edits": [{**vars(edit), "vectors": edit.vectors.key} for edit in request.edits],
@@ -244,7 +254,7 @@ class VllmEngine:
         return [sums[str(index)] for index in range(len(sums))]
 
     def _report(self, method: str, argument: Any) -> Any:
-        """The first worker's answer, once no worker has found a fault."""
+        """Call a method on every worker, raise any fault, and return the first one's report."""
         reports = self.llm.collective_rpc(method, args=(argument,))
         for report in reports:
             if "fault" in report:
@@ -255,7 +265,10 @@ class VllmEngine:
 
 
 def _check_whole_stream(first: Sequence[list[float]], other: Sequence[list[float]]) -> None:
-    """Two workers read the same states only if each holds the whole stream between blocks."""
+    """Raise EngineError unless two workers read the same states.
+
+    They do so only if each holds the whole residual stream between blocks.
+    """
     for own, theirs in zip(first, other, strict=True):
         if np.linalg.norm(np.subtract(own, theirs)) > _RANKS_MAY_DIFFER * np.linalg.norm(own):
             raise EngineError(
@@ -265,12 +278,12 @@ def _check_whole_stream(first: Sequence[list[float]], other: Sequence[list[float
 
 
 def _longest_overlaps(requests: Sequence[Capture]) -> list[int]:
-    """For each request, the longest start that it shares with any other."""
+    """Return the length of the longest prefix that each request shares with any other."""
     tokens = [list(request.needed_tokens) for request in requests]
     overlaps = [0] * len(requests)
-    for pair in pairwise(sorted(range(len(requests)), key=tokens.__getitem__)):
-        length = common_length(*(tokens[index] for index in pair))
-        for index in pair:
+    for first, second in pairwise(sorted(range(len(requests)), key=lambda i: tokens[i])):
+        length = common_length(tokens[first], tokens[second])
+        for index in (first, second):
             overlaps[index] = max(overlaps[index], length)
     return overlaps
 
@@ -280,7 +293,7 @@ def _is_planned(request: Request) -> bool:
 
 
 def device_name() -> str:
-    """Asked without starting CUDA, which vLLM's workers must do for themselves."""
+    """Return the GPU's name without initialising CUDA, which vLLM's workers must do themselves."""
     from vllm.platforms import current_platform
 
     return str(current_platform.get_device_name())

@@ -1,7 +1,7 @@
-"""Lets an edited request share the cache up to its first edit. It runs in vLLM's scheduler.
+"""Let an edited request share the prefix cache up to its first edit, in vLLM's scheduler.
 
-vLLM salts all of a request's blocks or none. An edited request arrives salted, and so is safe
-without this file. Here its salt is moved to the first block that an edit can change.
+vLLM salts either all of a request's blocks or none. An edited request arrives salted, so it is safe
+without this module. Here its salt is moved to the first block that an edit can change.
 """
 
 from functools import partial
@@ -13,7 +13,7 @@ from vllm.v1.core.sched.scheduler import Scheduler
 
 
 def sharing_scheduler(**arguments: Any) -> Any:
-    """Stands in for the scheduler's class."""
+    """Return vLLM's scheduler with `add_request` wrapped. vLLM calls this as a scheduler class."""
     overlaps = arguments["vllm_config"].scheduler_config.async_scheduling
     scheduler = (AsyncScheduler if overlaps else Scheduler)(**arguments)
     scheduler.add_request = partial(_add, scheduler.add_request, arguments["hash_block_size"])
@@ -23,8 +23,9 @@ def sharing_scheduler(**arguments: Any) -> Any:
 def _add(original: Any, block_size: int, request: Any) -> None:
     plan = (request.sampling_params.extra_args or {}).get("frr")
     if plan and plan["unedited"] is not None and request._block_hasher is not None:
-        # Its own key, since the hooks must see every edit, even one that another request has made.
-        salt, shared_blocks = plan["key"].encode(), plan["unedited"] // block_size
+        # Salt with the request's key: the hooks must see every edit, even one that repeats another.
+        salt = plan["key"].encode()
+        shared_blocks = plan["unedited"] // block_size
         request._block_hasher = partial(_hash_blocks, request._block_hasher, shared_blocks, salt)
         request.cache_salt, request.sampling_params.skip_reading_prefix_cache = None, False
         request.prefix_cache_hit_limit = request.get_prefix_cache_hit_limit()

@@ -1,6 +1,6 @@
 """The part of the vLLM engine that runs in each worker.
 
-It touches private methods of vLLM's model runner, as `vllm_scheduler` does of its requests. They
+It uses private methods of vLLM's model runner, as `scheduler.py` does with vLLM's requests. These
 change between releases, so it refuses any version but the one that the parity tests ran against.
 """
 
@@ -25,7 +25,7 @@ TESTED_VERSION = "0.35.0"
 class _Planned:
     hooked: HookedRequest
     deepest_layer: int | None
-    """Set for a capture, which needs neither later blocks nor logits."""
+    """The last layer that a capture needs, or None for other requests. Captures need no logits."""
 
 
 class _Instrument:
@@ -116,12 +116,13 @@ class _Instrument:
 
 
 class WorkerExtension:
-    """Mixed into vLLM's worker class. Arguments and results are plain data, never pickles."""
+    """A mixin for vLLM's worker class. Arguments and results are plain data, never pickles."""
 
     model_runner: Any
     rank: int
 
     def frr_install(self) -> None:
+        """Install the hooks, or raise EngineError if this version of vLLM is untested."""
         if vllm.__version__.split("+")[0] != TESTED_VERSION:
             raise EngineError(
                 f"edits and captures need vLLM {TESTED_VERSION}, not {vllm.__version__}"
@@ -129,6 +130,7 @@ class WorkerExtension:
         self._frr = _Instrument(self.model_runner)
 
     def frr_set_vectors(self, content: bytes, layers: dict[str, list[int]]) -> None:
+        """Replace the vector tables with those in `content`, which is in safetensors format."""
         tables = load(content).items()
         self._frr.tables = {key: VectorTable(tuple(layers[key]), values) for key, values in tables}
 
