@@ -25,7 +25,7 @@ WEIGHTS = Weights(source="lab/model", layers=4, context=64)
 
 @contextmanager
 def hub(monkeypatch, cache, files, busy=0):
-    """Gives the names of the files that were downloaded. The first `busy` requests get a 429."""
+    """Serve a mock hub, and yield the downloaded names. The first `busy` requests get a 429."""
     sent, refusals = [], iter(range(busy))
 
     class Handler(BaseHTTPRequestHandler):

@@ -16,7 +16,7 @@ def request(limit=8, **sampling):
 
 @pytest.fixture
 def opened(tmp_path):
-    """Each call stands for a new job."""
+    """Return a function that opens the drafts as a new job would."""
     return lambda one, *archived: Drafts(Journal(tmp_path), IDENTITY, None, [one], archived)
 
 

@@ -35,7 +35,7 @@ def study_of(**changes):
 
 
 def store(study, naming, choice):
-    """A rollout's result, as one with this engine leaves it."""
+    """Write a result as a rollout with this engine would."""
     path = fill(study.layout.traces, author=MODEL, family="f", naming=naming, shard="0-0")
     arguments = {"settings": study.model_job(MODEL).model_dump(mode="json")}
     write_records(Path(path), "traces", {"arguments": arguments, "model": choice._asdict()})

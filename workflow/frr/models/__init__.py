@@ -1,1 +1,1 @@
-"""Reaching a model: the registry, fetching, tokenizers and templates, engines and endpoints."""
+"""A model's registry entry, settings, files, tokenizer and chat template."""

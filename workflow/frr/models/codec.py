@@ -1,4 +1,4 @@
-"""Between text and a model's token ids."""
+"""Convert between text and a model's token ids."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -14,7 +14,7 @@ from frr.errors import InputError
 from frr.traces.records import THINKING_END, TextTrace, Trace, thinking_of
 
 TEMPLATE_DATE = date(2026, 1, 1)
-# Hides the function that gives templates today's date. transformers passes them only plain data.
+# A macro shadows the function that gives today's date, as templates take only plain data.
 _FIXED_DATE = """\
 {% macro strftime_now(format) %}{% set made = namespace(text=format) %}\
 {% for code, text in date_codes.items() %}{% set made.text = made.text.replace(code, text) %}\
@@ -26,7 +26,8 @@ _DATE_CODES = ["%-d", "%-m", *(f"%{letter}" for letter in "aAbBcdDeFHIjmMpSTuwxX
 class Codec:
     """A model's tokenizer and chat template.
 
-    It uses `tokenizer.json` as it is. AutoTokenizer rebuilds some, and they then drop spaces.
+    It loads `tokenizer.json` unchanged, because AutoTokenizer rebuilds some tokenizers in a way
+    that drops spaces.
     """
 
     def __init__(self, folder: Path, stop_tokens: Collection[int] = ()) -> None:
@@ -42,6 +43,7 @@ class Codec:
         return PreTrainedTokenizerFast.from_pretrained(self._folder)
 
     def encode(self, text: str) -> list[int]:
+        """Return the token ids of the text, without adding special tokens."""
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def encode_prompt(
@@ -52,13 +54,21 @@ class Codec:
         arguments: Mapping[str, Any] | None = None,
         today: date = TEMPLATE_DATE,
     ) -> list[int]:
-        """`arguments` and `today` go to the chat template."""
+        """Return the token ids of a prompt, ready for the model to continue.
+
+        Args:
+            chat: Whether to use the chat template. If not, the text only gains a newline and the
+                tokenizer's special tokens.
+            arguments: Variables for the chat template.
+            today: The date that the chat template takes as today's.
+        """
         if not chat:
             return list(self._tokenizer.encode(text + "\n").ids)
         if not self._templates.chat_template:
             raise InputError("the model has no chat template: set `chat: false` in its entry")
-        # A template passes over an argument that it does not know, such as a misspelt one.
-        known = re.findall(r"\w+", template := self._templates.get_chat_template())
+        template = self._templates.get_chat_template()
+        # A template silently ignores an unknown argument, such as a misspelt one.
+        known = re.findall(r"\w+", template)
         if unused := [name for name in arguments or {} if name not in known]:
             raise InputError(
                 f"template_arguments: the model's chat template does not use {unused[0]}"
@@ -84,18 +94,18 @@ class Codec:
         return self.encode(templated)
 
     def pieces(self, tokens: Sequence[int]) -> list[str]:
-        """The text of each token. A stop token at the end has none: it is not in the answer."""
+        """Return the text of each token. A final stop token gets none, as it is not answer text."""
         pieces: list[str] = []
         stream, fresh = DecodeStream(skip_special_tokens=False), True
         while len(pieces) < len(tokens):
             try:
                 pieces.append(stream.step(self._tokenizer, tokens[len(pieces)]) or "")
                 fresh = fresh and not pieces[-1]
-            except Exception:  # The library has no class for it.
+            except Exception:  # tokenizers raises no more specific class.
                 if fresh:
                     raise
-                # With byte fallback, a stray byte spoils the whole characters before it. Those
-                # keep their text, and the bytes after them are read anew.
+                # With byte fallback, a stray byte corrupts the complete characters before it.
+                # Keep their text, and decode the bytes after them again.
                 while not pieces[-1]:
                     pieces.pop()
                 stream, fresh = DecodeStream(skip_special_tokens=False), True
@@ -115,13 +125,17 @@ class Codec:
 def reencode(
     trace: Trace | TextTrace, prompt: list[int], reader: Codec, limit: int, reader_tag: str | None
 ) -> Trace:
-    """Another author's thinking in the reader's tokens, after the reader's form of the prompt.
+    """Return another author's thinking in the reader's tokens, after the reader's prompt.
 
-    `reader_tag` is the text that ends the reader's own thinking.
+    Args:
+        prompt: The prompt in the reader's format and tokens.
+        limit: The length in tokens at which the result is cut off.
+        reader_tag: The text that ends the reader's own thinking.
     """
     if len(prompt) >= limit:
         raise InputError(f"decoding.max_tokens is {limit}, but a prompt alone takes {len(prompt)}")
-    thinking, lead = thinking_of(trace), "".join(reader.pieces(prompt))
+    thinking = thinking_of(trace)
+    lead = "".join(reader.pieces(prompt))
     openers = tuple(
         tag.replace("/", "") for tag in (trace.thinking_tag, reader_tag, THINKING_END) if tag
     )

@@ -1,4 +1,4 @@
-"""Getting a model's files, and recording exactly which they are."""
+"""Download a model's files, and record exactly which files they are."""
 
 import json
 import logging
@@ -29,7 +29,7 @@ _DESCRIPTIONS = [
 # Some repositories hold a second copy of their weights, in Mistral's own layout.
 _NOT_NEEDED = ["*/*", "consolidated*"]
 PAUSES = (10, 60, 300)
-"""Seconds to wait for a hub that is too busy."""
+"""The seconds to wait before each retry when Hugging Face is busy."""
 
 
 class FetchedModel(Weights):
@@ -39,11 +39,12 @@ class FetchedModel(Weights):
     width: int
     stop_tokens: tuple[int, ...]
     tokenizer: str
-    """Equal for two models whose token ids mean the same."""
+    """A hash that is equal for two models whose token ids mean the same."""
     unbatched: bool = False
-    """Whether it has chunked attention or LongRoPE, and so transformers cannot batch it."""
+    """Whether the model has chunked attention or LongRoPE, so transformers cannot batch it."""
 
     def folder(self) -> Path:
+        """Return the model's folder, or raise InputError if its files are gone or have changed."""
         if not self.is_folder:
             return _snapshot(self, self.file_patterns, local_files_only=True)
         if _hash_files(self) != self.revision:
@@ -52,20 +53,20 @@ class FetchedModel(Weights):
 
 
 def description_folder(settings: Source) -> Path:
-    """A folder that has the model's config and chat template, and perhaps no more."""
+    """Return a folder with the model's config and chat template, but perhaps no weights."""
     return Path(settings.source) if settings.is_folder else _snapshot(settings, _DESCRIPTIONS)
 
 
 def text_config(settings: Source, folder: Path) -> dict[str, Any]:
-    """The part of its config.json that is about the language model."""
+    """Return the part of config.json that describes the language model."""
     if not (whole := read_json(folder / "config.json")):
         raise InputError(f"{settings.source} has no config.json")
     return dict(whole.get("text_config", whole))
 
 
 def _first_of(config: Mapping[str, Any], *keys: str) -> int:
-    """Architectures have their own names for a size. 0 if it has none of these."""
-    return int(next(filter(None, map(config.get, keys)), 0))
+    """Return a size that architectures name differently, or 0 if none of the keys is set."""
+    return int(next((config[key] for key in keys if config.get(key)), 0))
 
 
 def width_of(config: Mapping[str, Any]) -> int:
@@ -81,7 +82,7 @@ def context_of(config: Mapping[str, Any]) -> int:
 
 
 def weights_bytes(settings: Source, folder: Path) -> int:
-    """As stored, with no download. 0 if nothing says."""
+    """Return the stored size of the weights without downloading them, or 0 if it is unknown."""
     import huggingface_hub as hub
 
     index = read_json(folder / "model.safetensors.index.json")
@@ -95,7 +96,10 @@ def weights_bytes(settings: Source, folder: Path) -> int:
 
 
 def checked_config(settings: Weights, folder: Path | None = None) -> dict[str, Any]:
-    """The model's config.json, which shows a wrong entry before the weights are downloaded."""
+    """Return the model's text config, or raise InputError if its registry entry is wrong.
+
+    This catches a wrong entry before the weights are downloaded.
+    """
     folder = folder or description_folder(settings)
     config, whole = text_config(settings, folder), read_json(folder / "config.json")
     depth, context = depth_of(config), context_of(config) or settings.context
@@ -116,18 +120,18 @@ def checked_config(settings: Weights, folder: Path | None = None) -> dict[str, A
 
 
 def fetch(settings: Weights) -> FetchedModel:
-    """Downloads what the cache lacks."""
-    config, source = checked_config(settings), Path(settings.source)
+    """Download the files that the cache lacks, and return a record of the model."""
+    config = checked_config(settings)
     # The tokenizer comes first, so that a model without one costs no download.
-    for needed in ("tokenizer.json", "*.safetensors"):
-        patterns: list[str] = [needed] if needed == "tokenizer.json" else settings.file_patterns
-        folder = source if settings.is_folder else _snapshot(settings, patterns)
+    downloads = {"tokenizer.json": ["tokenizer.json"], "*.safetensors": settings.file_patterns}
+    for needed, patterns in downloads.items():
+        folder = Path(settings.source) if settings.is_folder else _snapshot(settings, patterns)
         if not any(folder.glob(needed)):
             raise InputError(f"{settings.source} has no {needed}")
     tokenizer = read_json(folder / "tokenizer.json")
+    revision = _hash_files(settings) if settings.is_folder else folder.name
     return FetchedModel(
-        **dict(settings)
-        | {"revision": _hash_files(settings) if settings.is_folder else folder.name},
+        **dict(settings, revision=revision),
         architecture=config.get("model_type", ""),
         width=width_of(config),
         stop_tokens=_stop_tokens(folder, config),
@@ -143,6 +147,7 @@ def cannot_be_batched(config: dict[str, Any]) -> bool:
 
 
 def _snapshot(weights: Source, patterns: list[str], local_files_only: bool = False) -> Path:
+    """Return the cache folder that holds the matching files, retrying while the hub is busy."""
     import huggingface_hub as hub
 
     with_retries = tenacity.Retrying(
@@ -175,6 +180,7 @@ def _hub_is_busy(error: BaseException) -> bool:
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    """Return the object in a JSON file, or an empty dict if there is no such file."""
     return dict(json.loads(read_text(path, limits.DATA_BYTES))) if path.exists() else {}
 
 
@@ -183,7 +189,7 @@ def _hash_files(weights: Weights) -> str:
 
 
 def _stop_tokens(folder: Path, config: dict[str, Any]) -> tuple[int, ...]:
-    """Models name their end tokens in up to three places."""
+    """Return the end-of-sequence tokens, which a model may name in up to three files."""
     named = [config, read_json(folder / "generation_config.json")]
     tokens = [source.get("eos_token_id") for source in named]
     if text := read_json(folder / "tokenizer_config.json").get("eos_token"):

@@ -6,10 +6,12 @@ GpuModel = Literal["a100", "a100-40gb", "b200", "h100", "h200", "l40s"]
 
 
 class Gpu(NamedTuple):
+    """A GPU's memory, memory bandwidth and peak compute."""
+
     gigabytes: float
     gigabytes_a_second: float
     teraflops: float
-    """Of dense bfloat16 products."""
+    """The rate of dense bfloat16 matrix products."""
 
 
 GPUS: dict[GpuModel, Gpu] = {

@@ -1,4 +1,4 @@
-"""A trace in the tokens of the model that reads it."""
+"""Convert traces to the tokens of the model that reads them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from frr.traces.records import Authorship, TextTrace, Trace, read_traces
 
 
 def prompt_tokens(codec: Codec, form: PromptFormat, text: str) -> list[int]:
-    """A prompt as the model is given it."""
+    """Return the token ids of a prompt in the model's prompt format."""
     return codec.encode_prompt(
         text, form.chat, form.system_prompt, form.template_arguments, form.template_date
     )
@@ -35,6 +35,7 @@ class Reader:
         return Codec(self.model.folder(), self.model.stop_tokens)
 
     def read(self, trace: Trace | TextTrace, by: Authorship, prompts: Sequence[Prompt]) -> Trace:
+        """Return the trace in this model's tokens, re-encoding it if its tokenizer differs."""
         if isinstance(trace, Trace) and by.tokenizer == self.model.tokenizer:
             return trace
         text = prompts[trace.puzzle].text if isinstance(trace, Trace) else trace.prompt
@@ -55,13 +56,13 @@ class Reader:
     def read_selected(
         self, traces: Path, scores: list[Path], select: Selection, prompts: Sequence[Prompt]
     ) -> list[Trace]:
-        """The traces of a shard that are dumped and analysed."""
+        """Return the selected traces of a shard, which are the ones dumped and analysed."""
         return [read for _, read in self.stored_and_read(traces, scores, select, prompts)]
 
     def stored_and_read(
         self, traces: Path, scores: list[Path], select: Selection, prompts: Sequence[Prompt]
     ) -> Iterator[tuple[Trace | TextTrace, Trace]]:
-        """Yield each of those traces as its author wrote it, and in this model's tokens."""
+        """Yield each selected trace twice: as its author wrote it, and in this model's tokens."""
         authorship, stored = read_traces(traces)
         correctness = read_correctness(scores)
         for trace in stored:

@@ -1,4 +1,4 @@
-"""What the registry says of a model: its weights or its endpoint, and how it is prompted."""
+"""Registry entries: a model's weights or endpoint, and how it is prompted."""
 
 import re
 from datetime import date
@@ -22,9 +22,8 @@ Dtype = Literal["bfloat16", "float16", "float32"]
 CpuDtype = Literal["float32", "bfloat16", "fastest"]
 Text = Annotated[str, Field(min_length=1)]
 
-
-# No pickles and no code.
-MODEL_FILES = ["*.json", "*.safetensors", "*.jinja"]
+# These patterns leave out pickles and code.
+_MODEL_FILES = ["*.json", "*.safetensors", "*.jinja"]
 
 
 class Source(Record):
@@ -40,21 +39,21 @@ class Source(Record):
 
 
 class Weights(Source):
-    """Those files, and what they must hold."""
+    """A model's files, with the depth and context length that they must have."""
 
     layers: PositiveInt
     """The number of blocks. It is checked against the model's own config."""
     context: PositiveInt
     """The longest sequence that the model takes, in tokens."""
     remote_code: bool = False
-    """Download and run the Python files that come with the model."""
+    """Whether to download and run the Python files that come with the model."""
 
     @property
     def file_patterns(self) -> list[str]:
-        return [*MODEL_FILES, "*.py"] if self.remote_code else MODEL_FILES
+        return [*_MODEL_FILES, "*.py"] if self.remote_code else _MODEL_FILES
 
     def local_files(self) -> list[Path]:
-        """Empty for a model on Hugging Face."""
+        """Return the files of a model in a local folder, or none for a model on Hugging Face."""
         patterns = self.file_patterns if self.is_folder else []
         return sorted(path for pattern in patterns for path in Path(self.source).glob(pattern))
 
@@ -62,7 +61,7 @@ class Weights(Source):
 def _switches_are_booleans(arguments: dict[str, JsonValue]) -> dict[str, JsonValue]:
     for name, value in arguments.items():
         if (name == "thinking" or name.startswith("enable_")) and not isinstance(value, bool):
-            raise ValueError(f"{name} must be true or false. A template takes {value!r} as it is.")
+            raise ValueError(f"{name} must be true or false. A template would misread {value!r}.")
     return arguments
 
 
@@ -70,12 +69,12 @@ class Sampler(Record):
     """How the next token is drawn. The filters apply as in vLLM: min_p, top_k and then top_p."""
 
     temperature: Annotated[float, Field(ge=0)] = 0
-    """0 is greedy."""
+    """The sampling temperature. 0 decodes greedily."""
     top_p: Annotated[float, Field(gt=0, le=1)] = 1
     top_k: NonNegativeInt = added(0)
-    """Only so many of the likeliest tokens. 0 keeps all."""
+    """Sample from only this many of the likeliest tokens. 0 keeps all tokens."""
     min_p: Annotated[float, Field(ge=0, le=1)] = added(0)
-    """Only tokens that have this share of the likeliest one's probability."""
+    """Sample only tokens with at least this fraction of the likeliest token's probability."""
 
 
 class PromptFormat(Record):
@@ -91,42 +90,42 @@ class PromptFormat(Record):
     template_arguments: Annotated[dict[str, JsonValue], AfterValidator(_switches_are_booleans)] = (
         added({})
     )
-    """For the chat template, such as `enable_thinking: false`."""
+    """Variables for the chat template, such as `enable_thinking: false`."""
     template_date: date = added(TEMPLATE_DATE)
-    """What a chat template gets as today's date, so that a prompt is the same on every day."""
+    """The date that the chat template takes as today's, so that prompts never vary by day."""
 
 
 class ModelEntry(Weights, PromptFormat):
     """A model in the registry."""
 
     dtype: Dtype = "bfloat16"
-    """On a GPU."""
+    """The dtype on a GPU."""
     cpu_dtype: CpuDtype = added("float32")
-    """On a CPU. `fastest` is bfloat16 where the processor has instructions for it."""
+    """The dtype on a CPU. `fastest` is bfloat16 if the processor has instructions for it."""
     sampling: Sampler | None = added(None)
-    """What the model's makers recommend. `decoding.recommended` makes a study use it."""
+    """The sampling that the model's makers recommend. `decoding.recommended` turns it on."""
     gpus: NonNegativeInt = 1
-    """With 0 the model runs on the CPU. With more than 1, vLLM uses tensor parallelism."""
+    """The number of GPUs. 0 runs on the CPU, and with more than 1 vLLM uses tensor parallelism."""
     cpus: PositiveInt = 4
     memory_gb: PositiveFloat = 32
     """Host memory for a job that loads the model."""
     tokens_per_second: PositiveFloat = 500
-    """A cautious guess at a whole batch's decoding rate, from which time limits follow."""
+    """A cautious estimate of a whole batch's decoding rate, which sets jobs' time limits."""
     load_minutes: PositiveFloat = 15
     gpu_memory_gb: PositiveFloat | None = None
-    """Of each GPU, in place of `engine.gpu_model`'s. This and the keys below serve the forecast."""
+    """Each GPU's memory, overriding `engine.gpu_model`. Forecasts use this and the keys below."""
     billion_parameters: PositiveFloat | None = None
     width: PositiveInt | None = None
-    """Of the residual stream."""
+    """The width of the residual stream."""
     kv_width: PositiveInt | None = None
-    """Key-value heads times the size of a head."""
+    """The number of key-value heads times the size of a head."""
     typical_tokens: PositiveInt | None = None
     """The mean length of a prompt and its response. By default, `decoding.max_tokens`."""
 
 
 def _holds_no_secret(url: str) -> str:
     if re.search("[@?]", url):
-        raise ValueError("it is stored with results, so it cannot hold a password or a query")
+        raise ValueError("the URL is stored with results, so it cannot hold a password or a query")
     return url
 
 
@@ -136,16 +135,16 @@ class Endpoint(Record):
     endpoint: Annotated[str, Field(pattern="^https?://"), AfterValidator(_holds_no_secret)]
     """The base URL, such as `https://api.openai.com/v1`."""
     source: Text
-    """The model's name there."""
+    """The model's name at the endpoint."""
     system_prompt: str | None = None
     thinking_end: Text | None = None
     """The text that ends thinking, if the server leaves the thinking in the answer."""
     options: dict[str, Any] = {}
-    """More fields for each request. `null` leaves one out."""
+    """Extra fields for each request. A value of `null` removes that field."""
 
 
 class Connection(Record):
-    """How an endpoint is reached. A change reruns nothing."""
+    """How an endpoint is reached. Changing these settings reruns nothing."""
 
     key_variable: Annotated[str, Field(pattern="^[A-Z_][A-Z0-9_]*$")] | None = None
     """The name of the environment variable that holds the key. Without one, no key is sent."""
@@ -155,11 +154,11 @@ class Connection(Record):
 
 
 class EndpointEntry(Endpoint, Connection):
-    pass
+    """A registry entry for a model behind an OpenAI-compatible API."""
 
 
 def _by_endpoint(given: Any) -> Any:
-    """Chooses the entry's class, so that an error lists no complaint of the other one."""
+    """Validate as one class of entry, so that an error lists no complaints from the other."""
     remote = isinstance(given, Endpoint) or (isinstance(given, dict) and "endpoint" in given)
     return (EndpointEntry if remote else ModelEntry).model_validate(given)
 

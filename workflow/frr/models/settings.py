@@ -1,4 +1,4 @@
-"""How a model is run: its engine, its decoding, and what every job that loads it is told."""
+"""Settings for running a model: its engine, its decoding, and what each model job is given."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -22,52 +22,57 @@ class Numerics(Record):
     """Engine settings that can change a result."""
 
     name: Literal["auto", "vllm", "transformers"] = "auto"
-    """`auto` is vLLM on a GPU if it is installed. A study keeps to what it first chose."""
+    """The engine. `auto` is vLLM on a GPU if it is installed. A study keeps its first choice."""
     device: Literal["auto", "cpu"] = "auto"
-    """`auto` follows the model's `gpus`."""
+    """Where the model runs. `auto` follows `gpus` in the model's registry entry."""
     dtype: Dtype | None = None
-    """In place of the model's own."""
+    """A dtype that overrides the one in the model's registry entry."""
     vllm: Annotated[dict[str, Any], AfterValidator(_loads_as_registered)] = {}
-    """More arguments for `vllm.LLM`."""
+    """Extra arguments for `vllm.LLM`."""
 
 
 class Tuning(Record):
     """Engine settings that change only speed and memory, and so rerun nothing."""
 
     batch_size: PositiveInt = 16
-    """Sequences in a transformers batch."""
+    """The most sequences in a transformers batch."""
     batch_tokens: PositiveInt = 32768
-    """Padded tokens in a transformers batch. A sequence that is decoded counts its limit."""
+    """The most padded tokens in a transformers batch. In decoding, a sequence counts its limit."""
     batch_namings: bool = added(False)
-    """Let one rollout job decode a shard in all namings. For one machine, and small shards."""
+    """Let one rollout job decode a shard in all namings. This suits small shards on one machine."""
     checkpoint_seconds: Annotated[float, Field(ge=0)] = added(30)
-    """How often unfinished sequences go to the journal, and so the most that a kill loses."""
+    """How often unfinished sequences are saved to the journal. A kill loses at most this much."""
     gpu_memory_utilization: Annotated[float, Field(gt=0, le=1)] = 0.9
-    """vLLM's share of each GPU."""
+    """The fraction of each GPU's memory that vLLM may use."""
     decode_graphs: bool = True
     """Let edited vLLM jobs decode with CUDA graphs, where `frr doctor --engine` has passed."""
 
 
 class EngineSettings(Numerics, Tuning):
+    """How a study's models are run."""
+
     pack_hours: Annotated[float, Field(ge=0)] = added(3)
-    """A model's jobs share one load, up to about so many forecast hours. With 0, none do."""
+    """A model's jobs share one load for up to about this many forecast hours. 0 turns this off."""
     gpu_model: GpuModel = added("h100")
     """The GPU that the forecast is for. A cluster's profile chooses the one that jobs get."""
 
 
 class Decoding(Sampler):
+    """How a model generates its traces."""
+
     max_tokens: Annotated[int, Field(gt=0, le=limits.TOKENS)] = 24576
-    """The limit on prompt and response together. Raising it continues the traces that it cut."""
+    """The limit on prompt and response together. Raising it continues truncated traces."""
     recommended: bool = added(False)
     """Sample from each model as `sampling` in its registry entry says."""
     samples: Annotated[int, Field(gt=0, le=limits.SAMPLES)] = added(1)
-    """Traces of each puzzle in each naming."""
+    """The number of traces for each puzzle in each naming."""
     seed: NonNegativeInt | None = added(None)
-    """For sampling alone, in place of the study's, which also draws the puzzles."""
+    """A seed for sampling alone. It overrides the study's seed, which also draws the puzzles."""
 
     @model_validator(mode="after")
     def _has_one_sampler(self) -> Self:
-        if self.recommended and (given := self.model_fields_set & Sampler.model_fields.keys()):
+        given = self.model_fields_set & Sampler.model_fields.keys()
+        if self.recommended and given:
             raise ValueError(
                 f"{min(given)} contradicts `recommended`. Remove one, or change `sampling` in the "
                 "model's registry entry."
@@ -75,19 +80,20 @@ class Decoding(Sampler):
         return self
 
     def seed_of(self, study_seed: int, family: str, naming: str, puzzle: int, sample: int) -> int:
-        """A puzzle's first sample does not depend on how many follow."""
+        """Return one trace's sampling seed, which does not depend on the number of samples."""
         seed = study_seed if self.seed is None else self.seed
-        return derive_seed(seed, family, naming, puzzle, *([sample] if sample else []))
+        place = (puzzle, sample) if sample else (puzzle,)
+        return derive_seed(seed, family, naming, *place)
 
 
 class Hardware(Tuning):
-    """What a model job runs on. A change reruns nothing."""
+    """What a model job runs on. Changing these settings reruns nothing."""
 
     gpus: int
     records: Path | None = None
-    """The folder, shared by all studies, that holds what is known of each model's engine."""
+    """The folder, shared by all studies, with each model's passed checks and measured speeds."""
     stored: tuple[str, ...] = ()
-    """Glob patterns of the study's results from this model, whose engine `auto` keeps to."""
+    """Glob patterns for the study's results from this model. `auto` keeps to their engine."""
     vllm: dict[str, Any] = {}
     """Arguments for `vllm.LLM` that `frr doctor` sets for its own requests."""
 
@@ -100,12 +106,12 @@ class ModelJob(Record):
     engine: Numerics
     gpu_dtype: Dtype
     prompt_format: PromptFormat = Field(alias="dialect")
-    """Its key in fingerprints is `dialect`."""
+    """The prompt format, which fingerprints store under the key `dialect`."""
     cpu_dtype: CpuDtype = added("float32")
 
 
 class GenerationJob(ModelJob):
-    """Those of a job in which the model writes."""
+    """The settings of a job in which the model generates text."""
 
     decoding: Decoding
     seed: int

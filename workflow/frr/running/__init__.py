@@ -1,1 +1,1 @@
-"""Running a model for a job: choosing, loading and checking its engine, and reusing finished work."""
+"""Run a model for a job: choose, load and check its engine, and reuse finished work."""

@@ -1,5 +1,7 @@
-"""What the self-checks share: the text that they read, and the note that one has passed."""
+"""The text that self-checks read, and the certificate files that record a passed check."""
 
+import logging
+from collections.abc import Callable
 from pathlib import Path
 
 from frr import RESOURCES
@@ -11,12 +13,17 @@ def sample_text() -> str:
     return read_text(RESOURCES / "blocksworld" / "domain.pddl")
 
 
-def has_passed(certificate: Path | None, longest: int) -> bool:
-    """Whether a check has passed at this length or a greater one."""
-    return bool(certificate and certificate.exists() and int(certificate.read_text()) >= longest)
+def check_once(certificate: Path | None, longest: int, check: Callable[[], list[str]]) -> list[str]:
+    """Return the faults that `check` finds, and record a pass in `certificate` if it finds none.
 
-
-def note_pass(certificate: Path | None, longest: int) -> None:
+    The check is skipped if it has already passed at a length of `longest` or more.
+    """
+    if certificate and certificate.exists() and int(certificate.read_text()) >= longest:
+        return []
+    if faults := check():
+        return faults
+    logging.getLogger("frr").info("the self-check passed")
     if certificate:
         with atomic(certificate) as scratch:
             scratch.write_text(f"{longest}\n")
+    return []

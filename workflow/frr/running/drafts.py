@@ -1,7 +1,7 @@
-"""What a model has written so far for each request, so that no token is generated twice.
+"""Keep what a model has generated for each request, so that no token is generated twice.
 
 A journal entry is a run of tokens that names the entry before it. Its key leaves out the token
-limit, so a sequence goes on from where a kill, or a lower limit, cut it off.
+limit, so a sequence resumes where a kill or a lower limit cut it off.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,14 +22,16 @@ class Draft(NamedTuple):
     stopped: bool = False
     """Whether the model ended the sequence itself."""
     engines: frozenset[str] = frozenset()
-    """Those that wrote a part of it."""
+    """The engines that wrote some part of the draft."""
     link: str = ""
-    """Names the last entry, and through it all before."""
+    """A hash that identifies the last entry, and through it all earlier entries."""
 
     def completes(self, request: Generate) -> bool:
+        """Whether the draft has stopped or has reached the request's token limit."""
         return self.stopped or len(request.tokens) + len(self.tokens) >= request.max_tokens
 
     def within(self, request: Generate) -> Generation:
+        """Return the draft as a result, cut to the request's token limit."""
         room = request.max_tokens - len(request.tokens)
         return Generation(self.tokens[:room], not self.stopped or len(self.tokens) > room)
 
@@ -45,7 +47,13 @@ class Drafts:
         requests: Sequence[Generate],
         archived: Sequence[ArchivedTrace | None] = (),
     ) -> None:
-        """`scope` is all else that decides a result. A request starts from its archived trace."""
+        """Read the drafts from the journal.
+
+        Args:
+            identity: Everything about the model that decides a result.
+            scope: Everything else, apart from the request, that decides a result.
+            archived: For each request, an archived trace to start from, if it has one.
+        """
         self._journal, self._identity, self._scope = journal, identity, scope
         self._keys = [self._key(request, None) for request in requests]
         self._requests = dict(zip(self._keys, requests, strict=True))
@@ -61,7 +69,7 @@ class Drafts:
         return len(self._requests)
 
     def unfinished(self) -> dict[str, Generate]:
-        """By key, requests that go on from their drafts."""
+        """Return the unfinished requests by key, each with its draft appended to its tokens."""
         return {
             key: replace(request, tokens=[*request.tokens, *self._drafts[key].tokens])
             for key, request in self._requests.items()
@@ -69,7 +77,12 @@ class Drafts:
         }
 
     def extend(self, written: Mapping[str, Sequence[int]], stopped: bool = False) -> int:
-        """`written` holds all that the requests from `unfinished` have written. Counts the new."""
+        """Save any new tokens to the journal, and return how many there were.
+
+        Args:
+            written: By key, all the tokens generated so far for requests from `unfinished`.
+            stopped: Whether the model ended these sequences itself.
+        """
         entries: list[tuple[str, dict[str, Any]]] = []
         for key, tokens in written.items():
             draft = self._drafts[key]
@@ -81,7 +94,7 @@ class Drafts:
         return sum(len(entry["tokens"]) for _, entry in entries)
 
     def latest(self) -> list[Draft]:
-        """One for each request. Read afresh, since a duplicate of this job may have been first."""
+        """Return each request's draft, reread in case a duplicate of this job finished first."""
         drafts = self._read()
         return [drafts[key] for key in self._keys]
 
@@ -93,7 +106,7 @@ class Drafts:
         return {key: self._best(key, entries.get(key, [])) for key in self._requests}
 
     def _best(self, key: str, entries: Sequence[Mapping[str, Any]]) -> Draft:
-        """Two copies of a job can part ways. The first to finish wins, or else the furthest."""
+        """Return the first draft to finish, or else the longest, as copies of a job can diverge."""
         by_link = {"": Draft([])}
         pending = list(entries)
         # Two nodes' clocks can disagree, so an entry may be listed ahead of the one it follows.
@@ -118,12 +131,13 @@ class Drafts:
                 yield key, {"after": "", "tokens": trace.response, **rest}
 
     def _from_whole_results(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Yield an entry for each result that a journal of version 1 holds whole, under its limit."""
+        """Yield an entry for each whole result that a version 1 journal keys by its token limit."""
         old_keys = {
             self._key(request, request.max_tokens): key
             for key, request in self._requests.items()
             if not self._drafts[key].tokens and key not in self._archived
         }
-        for old_key, result in self._journal.find(old_keys).items() if old_keys else ():
+        results = self._journal.find(old_keys) if old_keys else {}
+        for old_key, result in results.items():
             entry = {"after": "", "tokens": result["tokens"], "stopped": not result["truncated"]}
             yield old_keys[old_key], entry

@@ -1,4 +1,4 @@
-"""Getting replies from a model behind an OpenAI-compatible endpoint, each paid for once."""
+"""Get replies from a model behind an OpenAI-compatible endpoint, paying for each only once."""
 
 import os
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _LIMIT, _OLDER_LIMIT = "max_completion_tokens", "max_tokens"
 
 
 def chat_request(model: Endpoint, decoding: Decoding, prompt: str, seed: int) -> dict[str, Any]:
-    """The body of the request for one prompt."""
+    """Return the body of the chat completion request for one prompt."""
     turns = (("system", model.system_prompt), ("user", prompt))
     request = {
         "model": model.source,
@@ -40,12 +40,13 @@ def chat_request(model: Endpoint, decoding: Decoding, prompt: str, seed: int) ->
 def get_replies(
     url: str, connection: Connection, requests: Sequence[dict[str, Any]], journal: Journal
 ) -> list[Reply]:
-    """A reply to each request. Only those that the journal lacks are sent."""
+    """Return a reply to each request, sending only the requests that the journal lacks."""
     keys = [digest(url, request) for request in requests]
     by_key = dict(zip(keys, requests, strict=True))
     _reuse_finished(url, by_key, journal)
-    if missing := by_key.keys() - journal.find(keys):
-        _send(url, connection, {key: by_key[key] for key in by_key if key in missing}, journal)
+    found = journal.find(keys)
+    if missing := {key: request for key, request in by_key.items() if key not in found}:
+        _send(url, connection, missing, journal)
     replies = journal.find(keys)
     return [replies[key] for key in keys]
 
@@ -55,7 +56,7 @@ def _key_under_any_limit(url: str, request: dict[str, Any]) -> str:
 
 
 def _reuse_finished(url: str, requests: dict[str, dict[str, Any]], journal: Journal) -> None:
-    """A reply that ended by itself under a lower limit stands. One that was cut is asked again."""
+    """Reuse replies that ended by themselves under a lower limit. Truncated ones are sent again."""
     missing = requests.keys() - journal.find(requests)
     keys = {_key_under_any_limit(url, requests[key]): key for key in missing}
     journal.add_all(
@@ -70,13 +71,13 @@ def _reuse_finished(url: str, requests: dict[str, dict[str, Any]], journal: Jour
 def _send(
     url: str, connection: Connection, requests: dict[str, dict[str, Any]], journal: Journal
 ) -> None:
-    """Puts each reply in the journal.
+    """Send the requests, and save each reply to the journal.
 
-    After a failure nothing more is sent, and replies that are already paid for are kept.
+    After a failure no more requests are sent, and replies that are already paid for are kept.
     """
     import openai
 
-    secret = _key(connection.key_variable)
+    secret = _api_key(connection.key_variable)
     client = openai.OpenAI(
         base_url=url,
         api_key=secret or "none",
@@ -95,7 +96,8 @@ def _send(
             return False
         if reply:
             journal.add(key, reply)
-            if not reply["truncated"] and (limit := requests[key].get(_LIMIT)):
+            limit = requests[key].get(_LIMIT)
+            if limit and not reply["truncated"]:
                 finished = {"limit": limit, "reply": reply}
                 journal.add(_key_under_any_limit(url, requests[key]), finished)
         return bool(reply)
@@ -108,13 +110,13 @@ def _send(
         finally:
             pool.shutdown(cancel_futures=True)
     if failures:
-        # Servers quote the key that they refuse.
+        # A server may quote the API key that it refuses, so hide the key.
         cause = str(failures[0]).replace(secret, "[key]") if secret else failures[0]
         refused = getattr(failures[0], "status_code", None) in (400, 401, 403, 404, 422)
         raise (InputError if refused else EngineError)(f"a request to {url} failed: {cause}")
 
 
-def _key(variable: str | None) -> str:
+def _api_key(variable: str | None) -> str:
     key = os.environ.get(variable, "").strip() if variable else ""
     if variable and not (key and key.isascii() and key.isprintable()):
         raise InputError(f"set the environment variable {variable} to the endpoint's key")
@@ -122,14 +124,17 @@ def _key(variable: str | None) -> str:
 
 
 class _Chat:
-    """Some servers ignore one name for the limit on tokens, and some refuse one. Both are sent."""
+    """A chat client that sends the token limit under both of its names.
+
+    Some servers ignore one name. Others refuse one, and that name is then dropped.
+    """
 
     def __init__(self, client: "openai.OpenAI", retries: int) -> None:
         self._client, self._retries = client, retries
         self._limit_names: tuple[str, ...] = (_LIMIT, _OLDER_LIMIT)
 
     def complete(self, request: dict[str, Any]) -> Reply:
-        """The client retries an error status. A failure inside a reply is retried here."""
+        """Return the reply, retrying failures reported in it. The client retries error statuses."""
         with_retries = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(FailedReplyError),
             wait=tenacity.wait_exponential(multiplier=0.5, max=8),
@@ -141,7 +146,8 @@ class _Chat:
     def _post(self, request: dict[str, Any]) -> Any:
         import openai
 
-        body, names = dict(request), self._limit_names
+        body = dict(request)
+        names = self._limit_names
         # A model's `options` may already name the limit as its server wants.
         chosen = _LIMIT not in body or _OLDER_LIMIT in body
         if not chosen:
@@ -149,9 +155,9 @@ class _Chat:
         try:
             return self._client.post("/chat/completions", body=body, cast_to=object)
         except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            named = sorted((str(error).find(name), name) for name in names if name in str(error))
+            named = sorted((name for name in names if name in str(error)), key=str(error).find)
             if chosen or len(names) == 1 or not named:
                 raise
-            # As in "max_tokens is not supported. Use max_completion_tokens instead."
-            self._limit_names = tuple(name for name in names if name != named[0][1])
+            # The refused name comes first: "max_tokens is not supported. Use max_completion_tokens"
+            self._limit_names = tuple(name for name in names if name != named[0])
             return self._post(request)

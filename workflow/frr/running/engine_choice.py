@@ -1,12 +1,13 @@
-"""Settling `engine.name: auto` and `cpu_dtype: fastest`, once for each model of a study.
+"""Resolve `engine.name: auto` and `cpu_dtype: fastest`, once for each model of a study.
 
-What they mean depends on the machine, and a fingerprint holds only the word. So a job keeps to the
-choice of the model's earlier results, and one study never mixes engines or number formats.
+Their meaning depends on the machine, but a fingerprint holds only the word. So a job keeps the
+choice behind the model's earlier results, and one study never mixes engines or dtypes.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,12 +17,14 @@ from frr.models.settings import Hardware, ModelJob
 from frr.storage.fingerprints import read_stamp
 
 MIXED_ENGINES = (
-    "These round differently, so frr does not pool them. Set `engine.name` and `engine.dtype` to "
-    "make them all with one."
+    "These results are rounded differently, so frr does not pool them. Set `engine.name` and "
+    "`engine.dtype` to compute them all with one engine and dtype."
 )
 
 
 class EngineChoice(NamedTuple):
+    """The engine, device and dtype with which a model runs."""
+
     engine: str
     device: str
     dtype: str
@@ -31,11 +34,12 @@ class EngineChoice(NamedTuple):
 
     @classmethod
     def of(cls, identity: Mapping[str, Any]) -> "EngineChoice":
-        """From what a result or a journal records of its model."""
+        """Return the choice in the model identity that a result or a journal records."""
         return cls(*(identity[field] for field in cls._fields))
 
 
 def choose_engine(settings: ModelJob, hardware: Hardware) -> EngineChoice:
+    """Return the choice behind the model's earlier results, or else the one for this machine."""
     if earlier := next(earlier_choices(settings, hardware), None):
         return earlier
     on_gpu, engine = settings.engine.device != "cpu", settings.engine.name
@@ -46,12 +50,15 @@ def choose_engine(settings: ModelJob, hardware: Hardware) -> EngineChoice:
 
 
 def earlier_choices(settings: ModelJob, hardware: Hardware) -> Iterator[EngineChoice]:
-    """The choice behind each stored result with these engine settings, if they leave one open."""
+    """Yield the choice behind each stored result that has these engine settings.
+
+    Yield nothing if the settings mean the same on every machine.
+    """
     if not _depends_on_machine(settings):
         return
     keys = ("engine", "gpu_dtype", "cpu_dtype")
     own = settings.model_dump(mode="json")
-    for path in (path for pattern in hardware.stored for path in sorted(Path().glob(pattern))):
+    for path in chain.from_iterable(sorted(Path().glob(pattern)) for pattern in hardware.stored):
         with suppress(DamagedFileError, FileNotFoundError):
             made = read_stamp(path)["provenance"]
             if all(made["arguments"]["settings"].get(key) == own.get(key) for key in keys):
@@ -59,25 +66,25 @@ def earlier_choices(settings: ModelJob, hardware: Hardware) -> Iterator[EngineCh
 
 
 def engine_of(results: Iterable[Path]) -> dict[str, str]:
-    """Refuse to pool one model's results if they come from different engines or number formats.
+    """Raise InputError if one model's results come from different engines, devices or dtypes.
 
-    Returns the fact to add to the provenance of what is made from them, for the next such check.
+    Otherwise return their engine, to add to the provenance of whatever is made from them, where the
+    next such check reads it.
     """
     found: dict[str, Path] = {}
     for path in results:
         made = read_stamp(path)["provenance"]
-        if engine := str(EngineChoice.of(made["model"])) if "model" in made else made.get("engine"):
+        engine = str(EngineChoice.of(made["model"])) if "model" in made else made.get("engine")
+        if engine:
             found.setdefault(engine, path)
     if len(found) > 1:
-        raise InputError(
-            " and ".join(f"{path} comes from {engine}" for engine, path in found.items())
-            + f". {MIXED_ENGINES}"
-        )
+        origins = " and ".join(f"{path} comes from {engine}" for engine, path in found.items())
+        raise InputError(f"{origins}. {MIXED_ENGINES}")
     return {"engine": next(iter(found))} if found else {}
 
 
 def fallback_warning(settings: ModelJob, hardware: Hardware, max_tokens: int) -> str | None:
-    """What to tell a user whose `auto` comes to transformers on a GPU."""
+    """Return a warning if `auto` resolves to transformers on a GPU, and otherwise None."""
     choice = choose_engine(settings, hardware) if settings.engine.device != "cpu" else None
     if settings.engine.name != "auto" or choice is None or choice.engine != "transformers":
         return None

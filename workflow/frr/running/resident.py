@@ -1,4 +1,4 @@
-"""Keeping a loaded model for the next job of a pack."""
+"""Keep a model loaded for the next job of a pack."""
 
 import gc
 from collections.abc import Callable, Iterator
@@ -11,11 +11,13 @@ from frr.errors import InputError
 
 
 class Loaded(NamedTuple):
+    """A loaded engine, with its length limit and the function that shuts it down."""
+
     engine: Engine
     longest: int
     """The most tokens that a request may have."""
     facts: dict[str, Any]
-    """For the provenance of every result that it gives."""
+    """Facts to add to the provenance of every result from this engine."""
     close: Callable[[], None] = lambda: None
 
 
@@ -30,7 +32,7 @@ _kept: list[_Kept] = []
 
 @contextmanager
 def keeping_models() -> Iterator[None]:
-    """Within it, a job gets the last job's engine if that will do."""
+    """Let each job inside the block reuse the previous job's engine, if that engine suits it."""
     _kept.append(_Kept())
     try:
         yield
@@ -39,16 +41,21 @@ def keeping_models() -> Iterator[None]:
 
 
 def is_kept() -> bool:
+    """Whether the caller is inside `keeping_models`."""
     return bool(_kept)
 
 
 def load_once(key: str, longest: int, load: Callable[[], Loaded]) -> Loaded:
-    """`key` covers all that `load` depends on. A model that was refused is not loaded again."""
+    """Return the kept engine if it has this key and takes `longest` tokens, or else load one.
+
+    `key` must cover everything that `load` depends on. If a model was refused with an InputError,
+    that error is raised again without another load.
+    """
     kept = _kept[-1] if _kept else _Kept()
     if isinstance(kept.outcome, Loaded) and (kept.key != key or kept.outcome.longest < longest):
         kept.outcome.close()
         kept.outcome = None
-        gc.collect()  # Its memory must be free before the next is loaded.
+        gc.collect()  # Free the old model's memory before the next one is loaded.
     if kept.outcome is None or kept.key != key:
         try:
             kept.key, kept.outcome = key, load()

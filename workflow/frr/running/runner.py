@@ -1,4 +1,4 @@
-"""A job's model: loaded only when needed, and never asked the same thing twice."""
+"""Run a job's model, loading it only when needed and never computing a request twice."""
 
 import logging
 import time
@@ -46,12 +46,12 @@ class Runner:
             "revision": self.model.revision,
             **choice._asdict(),
             "options": settings.engine.vllm if self._name == "vllm" else {},
-            # Stored journals have the journal's version under this name.
+            # Stored journal keys use this name for the journal's version.
             "stage_version": provenance["journal_version"],
         }
-        """All about the model that decides a result. It enters every journal key."""
+        """Everything about the model that decides a result. It is part of every journal key."""
         if self.model.unbatched and self._name == "transformers":
-            # Journals may also hold wrong results of this model, from when it ran in batches.
+            # This keeps out any batched results in a journal, which are wrong for such a model.
             self.identity["unbatched"] = True
         self.provenance = {
             **provenance,
@@ -65,7 +65,12 @@ class Runner:
         return Codec(self.model.folder(), self.model.stop_tokens)
 
     def engine(self, longest: int, hooks: bool) -> Engine:
-        """The model's engine, loaded at the first call. No request has over `longest` tokens."""
+        """Return the model's engine, which is loaded at the first call.
+
+        Args:
+            longest: The most tokens that any request will have.
+            hooks: Whether the requests edit or capture, which needs hooks on vLLM.
+        """
         if longest >= self.model.context:
             raise InputError(
                 f"a request of {longest} tokens does not fit the model's context of "
@@ -99,7 +104,8 @@ class Runner:
             loaded = self._load_vllm(longest, hooks)
         else:
             loaded = Loaded(self._load_transformers(longest), self.model.context, {})
-        if (records := self._hardware.records) and not self._hardware.vllm:
+        records = self._hardware.records
+        if records and not self._hardware.vllm:
             speeds = Speeds(records, self.model.source, self._settings.engine, self._hardware.gpus)
             speeds.add("load", 1, time.monotonic() - started)
             return loaded._replace(engine=Metered(loaded.engine, speeds, hooks))
@@ -132,10 +138,11 @@ class Runner:
         return Loaded(engine, longest, {"vllm_mode": mode}, engine.close)
 
     def graphs_are_checked(self) -> bool:
+        """Whether `frr doctor --engine` has passed for this model on such a machine."""
         return self._hardware.records is not None and self.certificate().exists()
 
     def certificate(self) -> Path:
-        """The file that a passed check of this model leaves, for such GPUs and these packages."""
+        """Return the file that records a passed check of this model, hardware and packages."""
         assert self._hardware.records is not None
         model = {key: value for key, value in self.identity.items() if key != "stage_version"}
         machine = (self._device_name(), max(self._hardware.gpus, 1), self.provenance["packages"])
@@ -177,19 +184,18 @@ class Runner:
         repeat: int = 0,
         archived: Sequence[ArchivedTrace | None] = (),
     ) -> Drafts:
-        """What the journal holds of these requests. Another `repeat` starts them afresh."""
+        """Return these requests' drafts in the journal. A different `repeat` starts them afresh."""
         scope = (self._settings.prompt_format.stop, repeat)
         return Drafts(journal, self.identity, scope, requests, archived)
 
     def finish(self, every: Sequence[Drafts], engine: Callable[[], Engine]) -> None:
-        """Generates what the drafts lack, all in one stream of requests."""
+        """Generate what all these drafts lack, in one stream of requests."""
         todo = [(drafts, *item) for drafts in every for item in drafts.unfinished().items()]
         requests = [request for _, _, request in todo]
         room = [request.max_tokens - len(request.tokens) for request in requests]
         seconds = self._hardware.checkpoint_seconds
-        progress = Progress(
-            "generate", len(todo), sum(map(len, every)) - len(todo), seconds, sum(room)
-        )
+        already_done = sum(map(len, every)) - len(todo)
+        progress = Progress("generate", len(todo), already_done, seconds, sum(room))
 
         def save(written: Mapping[int, Sequence[int]], stopped: bool = False) -> None:
             parts: dict[Drafts, dict[str, Sequence[int]]] = defaultdict(dict)
@@ -213,22 +219,25 @@ class Runner:
         engine: Callable[[], Engine],
         repeat: int = 0,
     ) -> list[Generation]:
+        """Return each request's result, generating only what the journal lacks."""
         if not requests:
             return []
-        self.finish([drafts := self.drafts(requests, journal, repeat)], engine)
+        drafts = self.drafts(requests, journal, repeat)
+        self.finish([drafts], engine)
         return list(map(Draft.within, drafts.latest(), requests))
 
     def score(
         self, requests: Sequence[Score], journal: Journal, engine: Callable[[], Engine]
     ) -> list[float]:
-        """The mean log-probability of each request's scored tokens."""
+        """Return the mean log-probability of each request's scored tokens."""
         if not requests:
             return []
         keys = [digest(self.identity, None, request.key) for request in requests]
         results = journal.find(keys)
         todo = {key: r for key, r in zip(keys, requests, strict=True) if key not in results}
-        order, progress = list(todo), Progress("score", len(todo), found=len(results))
+        progress = Progress("score", len(todo), found=len(results))
         if todo:
+            order = list(todo)
             for index, values in engine().score(list(todo.values())):
                 journal.add(order[index], float(values.mean(dtype=float)))
                 progress.advance()
@@ -244,7 +253,10 @@ def generation_request(
     tokens: Sequence[int],
     edits: tuple[Edit, ...] = (),
 ) -> Generate:
-    """The request that continues `tokens`. A trace's conditions share a seed, and so are paired."""
+    """Return the request that continues `tokens`.
+
+    All the conditions of one trace get the same seed, so that they are paired.
+    """
     decoding = settings.decoding
     seed = decoding.seed_of(settings.seed, task.family, task.naming.name, puzzle, sample)
     sampler = {name: getattr(decoding, name) for name in Sampler.model_fields}

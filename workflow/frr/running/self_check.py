@@ -1,4 +1,4 @@
-"""Choosing between the transformers engine's fast path and its plain one, by trying them."""
+"""Choose between the fast and the plain transformers engine by testing them on the model."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ from frr.engines.interface import Engine
 from frr.engines.traits import rotary_boundary
 from frr.errors import InputError
 from frr.models.settings import Tuning
-from frr.running.certificates import has_passed, note_pass, sample_text
+from frr.running.certificates import check_once, sample_text
 
 log = logging.getLogger("frr")
 
@@ -26,9 +26,10 @@ def checked_engine(
     longest: int,
     certificate: Path | None,
 ) -> Engine:
-    """The fastest engine that gives this model's plain results.
+    """Return the fastest engine that reproduces this model's plain results.
 
-    A pass of the fast one is noted in `certificate`, with the length that it was tried at.
+    If the fast engine passes, `certificate` records the length that it was tested at. If neither
+    engine passes, raise InputError.
     """
     longest = min(longest, LONGEST)
 
@@ -38,21 +39,19 @@ def checked_engine(
             return mismatches(engine, model, text, longest)
         except torch.OutOfMemoryError:
             raise
-        except Exception as error:  # As when a recurrent layer is handed a key-value cache.
+        except Exception as error:  # For example, a recurrent layer refuses a key-value cache.
             return [f"it fails with {type(error).__name__}: {error}"]
 
     if rotary_boundary(model.config.get_text_config().to_dict()):
         reasons = ["its rotary embedding changes with a sequence's length"]
     else:
         fast = TransformersEngine(model, tuning.batch_size, tuning.batch_tokens)
-        if has_passed(certificate, longest):
-            return fast
-        if not (reasons := faults(fast)):
-            log.info("the self-check passed")
-            note_pass(certificate, longest)
+        reasons = check_once(certificate, longest, lambda: faults(fast))
+        if not reasons:
             return fast
         fast.close()
-    if wrong := faults(plain := PlainEngine(model)):
+    plain = PlainEngine(model)
+    if wrong := faults(plain):
         raise InputError(
             f"frr cannot run {type(model).__name__} on transformers: even one sequence at a time, "
             + ", and ".join(wrong)

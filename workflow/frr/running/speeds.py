@@ -1,4 +1,4 @@
-"""How fast each model has run, kept so that forecasts can use it."""
+"""Record how fast each model has run, for use in forecasts."""
 
 import json
 import time
@@ -23,13 +23,15 @@ from frr.storage.files import atomic
 
 Activity = Literal["load", "rollout", "continue", "score", "capture"]
 READING_SPEEDUP = 5
-"""How much faster given tokens are read than new ones are written, at the least."""
+"""A lower bound on how many times faster tokens are read than generated."""
 _RECENT = 50
 
 T = TypeVar("T")
 
 
 class Work(NamedTuple):
+    """An amount of model work: the requests, and the tokens that they generate and read."""
+
     activity: Activity
     requests: int
     written: float
@@ -37,23 +39,27 @@ class Work(NamedTuple):
 
     @property
     def effort(self) -> float:
-        """In written tokens."""
+        """The work as an equivalent number of generated tokens."""
         return self.written + self.read / READING_SPEEDUP
 
 
 class Speeds:
-    """A model's measured speeds, in a small file each so that jobs need no lock."""
+    """A model's measured speeds. Each has its own small file, so that jobs need no lock."""
 
     def __init__(self, folder: Path, source: str, engine: Numerics, gpus: int) -> None:
         self._folder = folder / "speeds" / digest(source, engine.model_dump(), gpus)
 
     def add(self, activity: Activity, effort: float, seconds: float) -> None:
+        """Record that an activity took `seconds` for this much effort."""
         name = f"{activity}-{time.time_ns()}-{uuid.uuid4().hex[:8]}.json"
         with atomic(self._folder / name) as scratch:
             scratch.write_text(json.dumps({"effort": effort, "seconds": seconds}))
 
     def rate(self, activity: Activity) -> float | None:
-        """Effort a second, over the latest jobs. The effort of a load is 1."""
+        """Return the effort per second of recent jobs, or None if there are none.
+
+        The effort of loading a model counts as 1.
+        """
         paths = sorted(self._folder.glob(f"{activity}-*.json"))[-_RECENT:]
         runs = [json.loads(path.read_bytes()) for path in paths]
         return sum(r["effort"] for r in runs) / sum(r["seconds"] for r in runs) if runs else None

@@ -1,7 +1,8 @@
-"""Starting vLLM in the mode that a job wants, or else in the plainest one, by trying them."""
+"""Start vLLM in the mode that a job wants, falling back to eager mode if a self-check fails."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ from frr.engines.vllm.check import mismatches
 from frr.engines.vllm.engine import VllmEngine
 from frr.errors import EngineError, InputError
 from frr.models.fetching import FetchedModel
-from frr.running.certificates import has_passed, note_pass, sample_text
+from frr.running.certificates import check_once, sample_text
 
 log = logging.getLogger("frr")
 Mode = Literal["compiled", "decode graphs", "eager"]
@@ -22,8 +23,21 @@ def checked_vllm(
     encode: Callable[[str], Sequence[int]],
     certificate: Path | None,
 ) -> tuple[VllmEngine, Mode]:
-    """An engine that has passed its self-check, now or as noted beside `certificate`."""
-    longest, hooks = options["max_model_len"] - 1, wanted != "compiled"
+    """Return an engine that has passed its self-check, and the mode that it runs in.
+
+    A pass is recorded beside `certificate`, so that later jobs skip the check. If no mode passes,
+    raise InputError.
+    """
+    longest = options["max_model_len"] - 1
+    hooks = wanted != "compiled"
+
+    def faults(engine: VllmEngine) -> list[str]:
+        float32 = options["dtype"] == "float32"
+        try:
+            return mismatches(engine, encode(sample_text()), model.layers, longest, float32)
+        except EngineError as error:
+            return [str(error).rstrip(".")]
+
     modes: list[Mode] = [wanted] if wanted == "eager" else [wanted, "eager"]
     for mode in modes:
         log.info("vLLM mode: %s", mode)
@@ -32,20 +46,13 @@ def checked_vllm(
             str(model.folder()), hooks, mode == "decode graphs", **{**options, **eager}
         )
         name = f".{mode.replace(' ', '-')}{'-hooks' if hooks else ''}.txt"
-        if has_passed(note := certificate and certificate.with_suffix(name), longest):
-            return engine, mode
-        try:
-            float32 = options["dtype"] == "float32"
-            reasons = mismatches(engine, encode(sample_text()), model.layers, longest, float32)
-        except EngineError as error:
-            reasons = [str(error).rstrip(".")]
+        note = certificate.with_suffix(name) if certificate else None
+        reasons = check_once(note, longest, partial(faults, engine))
         if not reasons:
-            log.info("the self-check passed")
-            note_pass(note, longest)
             return engine, mode
         log.warning("in mode %s, the self-check failed: %s", mode, ", and ".join(reasons))
         engine.close()
     raise InputError(
-        f"frr cannot run {model.source} on vLLM: {', and '.join(reasons)}. With "
-        "`engine.name: transformers` it takes another path."
+        f"frr cannot run {model.source} on vLLM: {', and '.join(reasons)}. Try "
+        "`engine.name: transformers`."
     )
