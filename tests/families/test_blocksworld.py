@@ -1,4 +1,4 @@
-"""Puzzles, plans and prompts, against a BlocksWorld written without PDDL."""
+"""Puzzles, plans and prompts, checked against a BlocksWorld written without PDDL."""
 
 import random
 import shutil
@@ -31,7 +31,7 @@ def shared():
 
 
 def supports(facts):
-    """What each block rests on."""
+    """Return what each block rests on."""
     return {f[1]: f[2] if f[0] == "on" else "table" for f in facts if f[0] in ("on", "ontable")}
 
 

@@ -29,7 +29,7 @@ def in_a_folder(tmp_path, monkeypatch):
 
 
 def worded(text=ROWS, name="p.csv", naming=ODD, **settings):
-    """The task, and the prompts in the file's order."""
+    """Return the task, and the prompts in the file's order."""
     Path(name).write_text(text, newline="")
     source = own_family(prompts=name, **{"concepts": CONCEPTS} | settings)
     check_right_answers(source)
@@ -109,14 +109,14 @@ def test_the_scoring_settings_change_no_prompt(scoring):
     [
         (ROWS.replace('"', ""), {}, "row 2: a cell has no heading"),
         (ROWS.replace("prompt", "question"), {}, "no column with the heading `prompt`"),
-        (ROWS.replace(",grandma", ","), {}, "row 3: it has no `answer`"),
-        (ROWS + "And parents of a child?,x\n", {}, "row 4: it has the same prompt as row 3"),
-        (ROWS + "Total,2\n", {}, "row 4: it is a spreadsheet's total"),
+        (ROWS.replace(",grandma", ","), {}, "row 3: the record has no `answer`"),
+        (ROWS + "And parents of a child?,x\n", {}, "row 4: the prompt repeats row 3"),
+        (ROWS + "Total,2\n", {}, "row 4: the row is a spreadsheet's total"),
         (ROWS + ROWS, {}, "row 4: it repeats the headings"),
         (ROWS + '"Open,x\n', {}, "not valid CSV"),
         (ROWS, {"concepts": [*CONCEPTS, "cousin"]}, "no prompt .* word for cousin"),
         (ROWS.replace("Ben", "Zib"), {}, "calls child 'Zib'"),
-        (ROWS, {"scoring": "numeric"}, "row 2: its answer, 'child', is not a number"),
+        (ROWS, {"scoring": "numeric"}, "row 2: the answer 'child' is not a number"),
         ("prompt;answer\nA parent, a child;0,125", {"scoring": "numeric"}, "decimal or thousands"),
         ("prompt,answer\nA parent or child,1", {"scoring": "choice"}, "an option's letter or text"),
         (ROWS, {"puzzles": 3}, "only 2 distinct"),

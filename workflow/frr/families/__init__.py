@@ -1,4 +1,4 @@
-"""The kinds of family. Each module here names its `PuzzleSource` as `SOURCE`."""
+"""The kinds of family. Each kind's module names its `PuzzleSource` as `SOURCE`."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -14,14 +14,7 @@ from frr.lookup import import_all
 from frr.namings.files import SEEDED, read_namings
 from frr.namings.naming import Naming
 
-_MODULES = (
-    "blocksworld",
-    "logistics",
-    "pddl",
-    "gsm8k.source",
-    "lexicon",
-    "prompts.source",
-)
+_MODULES = ("blocksworld", "logistics", "pddl", "gsm8k.source", "lexicon", "prompts.source")
 
 FAMILY_KINDS: dict[str, type[PuzzleSource]] = {
     module.SOURCE.kind_name(): module.SOURCE for module in import_all(__name__, _MODULES)
@@ -29,12 +22,12 @@ FAMILY_KINDS: dict[str, type[PuzzleSource]] = {
 
 
 def source_of(family: PuzzleSource) -> PuzzleSource:
-    """Only the settings of a family that decide its puzzles."""
+    """Return only those settings of a family that decide its puzzles."""
     return narrow(FAMILY_KINDS[family.kind], family)
 
 
 def built_in(kind: str) -> PlanningSet:
-    """The domain and worked examples of a planning kind that ships with frr."""
+    """Return the domain and worked examples of a planning kind that ships with frr."""
     source = FAMILY_KINDS[kind]
     assert issubclass(source, BuiltInDomain)
     return source.shared()
@@ -43,14 +36,18 @@ def built_in(kind: str) -> PlanningSet:
 def listed_namings(
     kind: str, files: Sequence[str] = (), clean: Naming | None = None
 ) -> dict[str, Naming]:
-    """The built-in namings of a kind of family, and those in the user's files."""
+    """Return the built-in namings of a kind of family and those in the user's files, by name.
+
+    Args:
+        clean: The clean naming, for a kind whose settings give the clean words.
+    """
     namings = dict(_built_in_namings(kind)) or ({CLEAN: clean} if clean else {})
     for file in files:
         for name, naming in read_namings(Path(file)).items():
             if clean and name == CLEAN and _words(naming) == _words(clean):
-                continue  # A table of namings may well show the clean words beside the others.
+                continue  # A table of namings may show the clean words beside the others.
             if name in namings or SEEDED.fullmatch(name):
-                raise InputError(f"{file}: there is already a naming called {name}")
+                raise InputError(f"{file}: there is already a naming called {name}. Rename it.")
             namings[name] = naming
     return namings
 

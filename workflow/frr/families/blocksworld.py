@@ -13,14 +13,14 @@ from frr.base import added, derive_seed
 from frr.errors import InputError
 from frr.families.kind import PuzzleCount, check_count
 from frr.families.planning.source import BuiltInDomain, solve
-from frr.families.planning.wording import Puzzle
 from frr.planning.strips import Atom, Problem
 
 Towers = Sequence[Sequence[str]]
-"""Each tower from the bottom up."""
+"""Towers of blocks, each listed from the bottom up."""
 
 
 def make_problem(start: Towers, goal: Towers) -> Problem:
+    """Build the problem of rearranging the `start` towers into the `goal` towers."""
     facts: list[Atom] = [("handempty",), *_on_facts(start)]
     facts += [("ontable", tower[0]) for tower in start] + [("clear", tower[-1]) for tower in start]
     blocks = sorted(block for tower in start for block in tower)
@@ -43,7 +43,7 @@ EXAMPLES = (
 
 
 def count_problems(blocks: int, goal_facts: int) -> int:
-    """How many distinct unsolved problems there are, less any worked example."""
+    """Count the distinct problems that are not solved at the start, less the worked examples."""
     towers = blocks - goal_facts
     # A state meets the goal exactly when it is an arrangement of the goal's towers.
     total = _arrangements(blocks, towers) * (_states(blocks) - _states(towers))
@@ -57,18 +57,22 @@ def draw_problems(
     seed: int,
     is_short: Callable[[Problem], bool] = lambda _: True,
 ) -> list[Problem]:
-    """Distinct unsolved problems, uniformly. A larger `count` keeps the earlier ones."""
+    """Draw distinct unsolved problems uniformly. A larger `count` keeps the earlier ones.
+
+    Args:
+        is_short: Says whether a problem's plan is short enough for the problem to be kept.
+    """
     problems = list(islice(filter(is_short, _shuffled(blocks, goal_facts, seed)), count))
     if len(problems) < count:
         raise InputError(
-            f"only {len(problems)} distinct puzzles have {blocks} blocks, such a goal and a plan "
-            "within `max_steps`. Lower `puzzles`, or raise `blocks` or `max_steps`."
+            f"only {len(problems)} distinct puzzles have {blocks} blocks, {goal_facts} goal facts "
+            "and a plan within `max_steps`. Lower `puzzles`, or raise `blocks` or `max_steps`."
         )
     return problems
 
 
 def _shuffled(blocks: int, goal_facts: int, seed: int) -> Iterator[Problem]:
-    """Every unsolved problem once, in a uniformly random order."""
+    """Yield every unsolved problem once, in a uniformly random order."""
     rng = random.Random(seed)
     tower_counts = range(1, blocks + 1)
     weights = [_arrangements(blocks, towers) for towers in tower_counts]
@@ -89,7 +93,7 @@ def _draw_towers(blocks: int, towers: int, rng: random.Random) -> Towers:
 
 
 def _arrangements(blocks: int, towers: int) -> int:
-    """The Lah number: ways to arrange labelled blocks in this many towers."""
+    """Return the Lah number: the ways to arrange labelled blocks in this many towers."""
     return comb(blocks - 1, towers - 1) * factorial(blocks) // factorial(towers)
 
 
@@ -98,7 +102,7 @@ def _states(blocks: int) -> int:
 
 
 class BlocksWorld(BuiltInDomain):
-    """Towers of blocks, to be rebuilt one block at a time."""
+    """BlocksWorld puzzles, in which towers of blocks are rebuilt one block at a time."""
 
     worked_examples = EXAMPLES
 
@@ -106,9 +110,9 @@ class BlocksWorld(BuiltInDomain):
     puzzles: PuzzleCount = 300
     blocks: Annotated[int, Field(ge=2, le=7)] = 4
     goal_facts: PositiveInt | None = None
-    """How many `on` facts a goal has. By default it is one whole tower."""
+    """How many `on` facts a goal has. By default the goal is one tower of all the blocks."""
     max_steps: Annotated[int, Field(ge=2)] | None = added(None)
-    """Only puzzles whose shortest plan has at most so many steps. A move takes two."""
+    """The most steps that a puzzle's shortest plan may have. Moving a block takes two steps."""
 
     @model_validator(mode="after")
     def _has_enough_puzzles(self) -> Self:
@@ -121,18 +125,14 @@ class BlocksWorld(BuiltInDomain):
     def goal_size(self) -> int:
         return self.goal_facts or self.blocks - 1
 
-    def solved(self, seed: int) -> list[Puzzle]:
-        domain = self.shared().domain
-        return [solve(domain, problem) for problem in self.draw(seed)]
-
     def draw(self, seed: int) -> list[Problem]:
-        domain, limit = self.shared().domain, self.max_steps
+        domain = self.shared().domain
 
         def is_short(problem: Problem) -> bool:
-            return limit is None or len(solve(domain, problem).plan) <= limit
+            return self.max_steps is None or len(solve(domain, problem).plan) <= self.max_steps
 
-        size = (self.puzzles, self.blocks, self.goal_size)
-        return draw_problems(*size, derive_seed(seed, self.kind), is_short)
+        own_seed = derive_seed(seed, self.kind)
+        return draw_problems(self.puzzles, self.blocks, self.goal_size, own_seed, is_short)
 
 
 SOURCE = BlocksWorld

@@ -1,4 +1,4 @@
-"""What a kind of family must provide. Each kind is one file in `kinds/`."""
+"""The interface that each kind of family implements."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +10,7 @@ from pydantic import Field
 
 from frr import limits
 from frr.base import Concept, Record
+from frr.errors import InputError
 from frr.namings.naming import Naming
 from frr.prompts.order import FIXED_ORDER, ListOrder
 from frr.prompts.records import Prompt, Task
@@ -18,14 +19,14 @@ PuzzleCount = Annotated[int, Field(gt=0, le=limits.PUZZLES)]
 
 
 class PuzzleSet(Protocol):
-    """What a family's puzzles share, such as their domain. It words them in a naming."""
+    """The data that a family's puzzles share, such as their domain. It writes their prompts."""
 
     @property
     def named(self) -> tuple[Concept, ...]:
         """The concepts that a naming gives words to."""
 
     def task(self, family: str, naming: Naming) -> Task:
-        """What later stages need, to find mentions and to judge answers."""
+        """Return what later stages need to find mentions and to judge answers."""
 
     def prompt(
         self,
@@ -35,19 +36,19 @@ class PuzzleSet(Protocol):
         puzzle: Any,
         order: ListOrder = FIXED_ORDER,
     ) -> Prompt:
-        """One puzzle as a model meets it. Every list of concepts goes through `order`."""
+        """Write one puzzle's prompt in a naming. Every list of concepts must go through `order`."""
 
     def check(self, naming: Naming, clean: Naming | None, template: Template, puzzle: Any) -> None:
-        """Refuses a naming whose words the prompt also uses for something else."""
+        """Raise an InputError if the prompt also uses the naming's words for something else."""
 
 
 class Drawn(NamedTuple):
-    """A family's puzzles."""
+    """A family's puzzles, and the `PuzzleSet` that they share."""
 
     shared: Record
     puzzles: Sequence[Record]
     provenance: Mapping[str, str] = {}
-    """Facts on where they came from, such as a dataset's revision."""
+    """Facts about where the puzzles came from, such as a dataset's revision."""
 
 
 class PuzzleSource(Record):
@@ -58,43 +59,43 @@ class PuzzleSource(Record):
         puzzles: int
 
     shared_type: ClassVar[type[Record]]
-    """A `PuzzleSet`."""
+    """The record class that implements `PuzzleSet` for this kind."""
     puzzle_type: ClassVar[type[Record]]
     default_template: ClassVar[str]
     implied_by: ClassVar[str | None] = None
-    """A setting that marks a family as of this kind, where it gives no `kind`."""
+    """A setting whose presence selects this kind, if a family gives no `kind`."""
     held_out_share: ClassVar[float | None] = None
-    """Of the puzzles, where a study does not set `held_out`. Otherwise it is the paper's 100."""
+    """The share of puzzles that is held out by default. None holds out 100, as the paper does."""
 
     @abstractmethod
     def shared(self) -> PuzzleSet:
-        """Without drawing any puzzle, for the checks before a run."""
+        """Return the `PuzzleSet` without drawing any puzzle, for the checks before a run."""
 
     @abstractmethod
     def make_puzzles(self, seed: int) -> Drawn:
-        """Exactly `puzzles` of them, in an order that depends on the seed alone."""
+        """Draw exactly `puzzles` puzzles, in an order that depends only on the seed."""
 
     def trial_puzzle(self) -> Any:
-        """A puzzle on which `PuzzleSet.check` can try the namings before a run, if it needs one."""
+        """Return a puzzle on which `PuzzleSet.check` can try the namings, if it needs one."""
         return None
 
     def own_clean_naming(self) -> Naming | None:
-        """For a kind whose settings give the clean words."""
+        """Return the clean naming, if the kind's settings give the clean words."""
         return None
 
     def listed_as(self) -> str | None:
-        """The template's variable that lists the concepts, if the kind has such a list.
+        """Return the template variable that lists the concepts, if the kind has such a list.
 
         A template that does not use the variable has nothing to balance.
         """
         return None
 
     def lacks_puzzles(self) -> str | None:
-        """Why no model can write traces of this family."""
+        """Return the reason why no model can write traces of this family, or None."""
         return None
 
     def lacks_references(self) -> str | None:
-        """Why some puzzle has no right answer to take the likelihood of."""
+        """Return the reason why some puzzle has no reference answer for likelihoods, or None."""
         return None
 
     def warnings(self) -> Iterator[str]:
@@ -102,7 +103,7 @@ class PuzzleSource(Record):
         yield from ()
 
     def user_files(self) -> list[Path]:
-        """The user's files that the puzzles come from."""
+        """Return the user's files that the puzzles come from."""
         return []
 
     def built_in_content(self) -> Any:
@@ -111,10 +112,11 @@ class PuzzleSource(Record):
 
     @classmethod
     def kind_name(cls) -> str:
+        """Return the value of `kind` that selects this class in a study."""
         return str(cls.model_fields["kind"].default)
 
 
 def check_count(wanted: int, available: int) -> None:
-    """For a validator: refuses more puzzles than there are."""
+    """Raise an InputError if more puzzles are wanted than exist."""
     if wanted > available:
-        raise ValueError(f"puzzles is {wanted}, but only {available} distinct ones exist")
+        raise InputError(f"`puzzles` is {wanted}, but only {available} distinct puzzles exist")

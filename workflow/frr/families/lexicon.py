@@ -32,13 +32,15 @@ _DOMAIN = Domain(
 
 
 class LexiconPuzzle(Record):
+    """A record of entries, and the index of the colour that is asked for."""
+
     entries: tuple[tuple[int, int, int], ...]
-    """The index of each one's hint, action and colour."""
+    """The indices of each entry's hint, action and colour."""
     goal: int
 
 
 class LexiconSet(Record):
-    """Only the actions are named. Colours and hints are the same in every naming."""
+    """The lexicon's `PuzzleSet`. Only actions are named: colours and hints never change."""
 
     @property
     def named(self) -> tuple[Concept, ...]:
@@ -58,8 +60,12 @@ class LexiconSet(Record):
         puzzle: LexiconPuzzle,
         order: ListOrder = FIXED_ORDER,
     ) -> Prompt:
-        """The entries are in a random order already. A template may list the words as `rules`."""
-        words, goal = [naming.terms[name].word for name in ACTIONS], COLOURS[puzzle.goal]
+        """Write one puzzle's prompt. A template may list the words as `rules`.
+
+        Only the rules go through `order`, since the entries are in a random order already.
+        """
+        words = [naming.terms[name].word for name in ACTIONS]
+        goal = COLOURS[puzzle.goal]
         entries = [
             (HINTS[hint], words[action], COLOURS[seen]) for hint, action, seen in puzzle.entries
         ]
@@ -77,7 +83,7 @@ class LexiconSet(Record):
 
 
 class Lexicon(PuzzleSource):
-    """Noisy records of what four words do. The positive control and its decoys read these."""
+    """Noisy records of what four words do. The positive control and its decoys use this kind."""
 
     shared_type = LexiconSet
     puzzle_type = LexiconPuzzle
@@ -87,9 +93,9 @@ class Lexicon(PuzzleSource):
     puzzles: PuzzleCount = 300
     entries: Annotated[int, Field(ge=8, le=1000)] = 24
     reliability: Annotated[float, Field(ge=0, le=1)] = 0.5
-    """How often an entry shows its action's own colour, and not a random one."""
+    """The probability that an entry shows its action's own colour, rather than a random one."""
     drift: Literal["none", "hints", "repeats"] = "none"
-    """Ever more often along a record, a hint gives its action away, or an action is repeated."""
+    """What grows more frequent along a record: hints that reveal the action, or repeats of it."""
 
     def shared(self) -> LexiconSet:
         return LexiconSet()
@@ -98,8 +104,8 @@ class Lexicon(PuzzleSource):
         return "rules"
 
     def make_puzzles(self, seed: int) -> Drawn:
-        draws = (random.Random(derive_seed(seed, self.kind, n)) for n in range(self.puzzles))
-        return Drawn(self.shared(), list(map(self._draw, draws)))
+        rngs = (random.Random(derive_seed(seed, self.kind, n)) for n in range(self.puzzles))
+        return Drawn(self.shared(), [self._draw(rng) for rng in rngs])
 
     def _draw(self, rng: random.Random) -> LexiconPuzzle:
         entries, action = [], 0

@@ -1,4 +1,4 @@
-"""Objects and types under names that do not give the domain away."""
+"""Renaming objects and types, so that their names do not give the domain away."""
 
 import random
 from collections.abc import Sequence
@@ -10,33 +10,38 @@ from frr.planning.strips import EITHER, Domain, Problem
 P = TypeVar("P", bound=Problem)
 
 
-class Anonymous:
-    """Constants become c1, c2, other objects o1, o2, and types t1, t2."""
-
-    def __init__(self, domain: Domain, constants: Sequence[str]) -> None:
-        self._constants = {name: f"c{number}" for number, name in enumerate(constants, 1)}
-        used = (kind for action in domain.actions.values() for kind in action.types.values())
-        kinds = dict.fromkeys(one for kind in used for one in kind.split(EITHER))
-        self._types = {kind: f"t{number}" for number, kind in enumerate(kinds, 1)}
-        actions = {
-            name: action.model_copy(
-                update={"types": {p: self._type(kind) for p, kind in action.types.items()}}
-            )
-            for name, action in domain.actions.items()
-        }
-        self.domain = domain.model_copy(update={"actions": actions})
-
-    def problem(self, problem: P) -> P:
-        """Objects keep their PDDL names in tables. Types that no action asks for are dropped."""
-        own = [name for name in problem.objects if name not in self._constants]
-        random.Random(derive_seed(own, problem.init)).shuffle(own)
-        labels = self._constants | {name: f"o{number}" for number, name in enumerate(own, 1)}
+def anonymous_domain(domain: Domain) -> Domain:
+    """Return the domain with its types renamed to t1, t2 and so on."""
+    labels = _type_labels(domain)
+    actions = {}
+    for name, action in domain.actions.items():
         types = {
-            name: kept
-            for name in labels
-            if (kept := tuple(filter(None, map(self._types.get, problem.types.get(name, ())))))
+            parameter: EITHER.join(labels[one] for one in kind.split(EITHER))
+            for parameter, kind in action.types.items()
         }
-        return problem.model_copy(update={"objects": labels, "types": types})
+        actions[name] = action.model_copy(update={"types": types})
+    return domain.model_copy(update={"actions": actions})
 
-    def _type(self, kind: str) -> str:
-        return EITHER.join(self._types[one] for one in kind.split(EITHER))
+
+def anonymous_problem(problem: P, domain: Domain, constants: Sequence[str]) -> P:
+    """Return the problem with its constants labelled c1, c2 and its other objects o1, o2.
+
+    Objects keep their PDDL names in tables. Types are renamed as in `anonymous_domain`, and a type
+    that no action asks for is dropped. `domain` must still have its original type names.
+    """
+    own = [name for name in problem.objects if name not in constants]
+    random.Random(derive_seed(own, problem.init)).shuffle(own)
+    labels = {name: f"c{number}" for number, name in enumerate(constants, 1)}
+    labels |= {name: f"o{number}" for number, name in enumerate(own, 1)}
+    type_labels = _type_labels(domain)
+    types = {}
+    for name in labels:
+        if kept := [kind for kind in problem.types.get(name, ()) if kind in type_labels]:
+            types[name] = tuple(type_labels[kind] for kind in kept)
+    return problem.model_copy(update={"objects": labels, "types": types})
+
+
+def _type_labels(domain: Domain) -> dict[str, str]:
+    used = [kind for action in domain.actions.values() for kind in action.types.values()]
+    kinds = dict.fromkeys(one for kind in used for one in kind.split(EITHER))
+    return {kind: f"t{number}" for number, kind in enumerate(kinds, 1)}

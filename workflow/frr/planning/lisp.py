@@ -1,4 +1,4 @@
-"""The nested lists that PDDL files and plans are written in."""
+"""Parsing the nested lists in which PDDL files and plans are written."""
 
 import re
 from pathlib import Path
@@ -13,7 +13,7 @@ _TOKEN = re.compile(r"[()]|\?[^\s()?]*|-(?=[a-z])|[^\s()?]+")
 
 
 def read_lists(path: Path) -> list[Tree]:
-    """All that the file holds, in lower case and without comments."""
+    """Parse a file into nested lists, in lower case and without comments."""
     open_lists: list[tuple[int, list[Tree]]] = [(0, [])]
     for number, line in enumerate(read_text(path).lower().splitlines(), 1):
         for token in _TOKEN.findall(line.partition(";")[0]):
@@ -23,7 +23,7 @@ def read_lists(path: Path) -> list[Tree]:
             elif token != ")":
                 open_lists[-1][1].append(token)
             elif len(open_lists) == 1:
-                raise InputError(f"{path} is not valid PDDL: line {number} has a `)` too many")
+                raise InputError(f"{path} is not valid PDDL: line {number} has an extra `)`")
             else:
                 _, closed = open_lists.pop()
                 open_lists[-1][1].append(closed)
@@ -35,4 +35,5 @@ def read_lists(path: Path) -> list[Tree]:
 
 
 def as_text(tree: Tree) -> str:
+    """Write a tree back as text with brackets."""
     return tree if isinstance(tree, str) else f"({' '.join(map(as_text, tree))})"

@@ -1,6 +1,6 @@
-"""PDDL files as they are published: STRIPS with types, equality and action costs.
+"""Reading PDDL files as they are published: STRIPS with types, equality and action costs.
 
-Costs are passed over, so a shortest plan is one of fewest steps. Any other feature is refused.
+Costs are ignored, so a shortest plan is one with the fewest steps. Any other feature is refused.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -26,34 +26,35 @@ _FEATURES = {
     "constraints": (":constraints",),
 }
 _DOMAIN_SECTIONS = (":types", ":constants", ":predicates", ":action")
-_PASSED_OVER = (":requirements", ":functions", ":domain", ":metric", ":length")
+_IGNORED_SECTIONS = (":requirements", ":functions", ":domain", ":metric", ":length")
 
 
 class _InvalidError(Exception):
-    pass
+    """The file is not valid PDDL. The message says why."""
 
 
 class _NotStripsError(Exception):
-    """Holds the name of the feature."""
+    """The file uses a feature beyond STRIPS. The message is the name of the feature."""
 
 
 class _Declarations(NamedTuple):
-    """What a domain's problems are read against."""
+    """The types, constants and predicates that a domain declares."""
 
     above: dict[str, tuple[str, ...]]
-    """For each type, that type and those above it."""
+    """Maps each type to itself and its supertypes."""
     constants: dict[str, str]
     predicates: dict[str, int]
 
 
 def read_domain(path: Path) -> Domain:
-    with _blaming(path):
+    """Read a domain file. Raise an InputError unless it is valid STRIPS."""
+    with _errors_naming(path):
         sections = _sections(path, "domain", _DOMAIN_SECTIONS)
         declared = _declarations(sections)
         actions = [_action(body, declared) for name, body in sections if name == ":action"]
-        _no_repeats([action.name for action in actions], "the action")
+        _check_distinct([action.name for action in actions], "the action")
     if not actions:
-        raise InputError(f"{path} has no action")
+        raise InputError(f"{path} has no action. Declare at least one with `:action`.")
     if shared := [action.name for action in actions if action.name in declared.predicates]:
         raise InputError(
             f"{path} uses one name, {shared[0]}, for an action and a predicate. A naming could not "
@@ -63,50 +64,49 @@ def read_domain(path: Path) -> Domain:
 
 
 def read_constants(domain: Path) -> list[str]:
-    """The objects that every problem of the domain has."""
+    """Return the domain's constants: the objects that each of its problems has."""
     return list(_declared_in(domain).constants)
 
 
 def read_problem(domain: Path, path: Path) -> Problem:
+    """Read the problem file at `path`, and check it against the domain file."""
     declared = _declared_in(domain)
-    with _blaming(path):
+    with _errors_naming(path):
         sections = _sections(path, "problem", (":objects", ":init", ":goal"))
-        own = _typed(_all(sections, ":objects"), declared.above)
-        _no_repeats([name for name, _ in own], "the object")
+        own = _typed(_contents(sections, ":objects"), declared.above)
+        _check_distinct([name for name, _ in own], "the object")
         objects = declared.constants | dict(own)
-        # The values of functions are costs, since no action may read one.
-        init = [fact for fact in _all(sections, ":init") if fact[:1] != ["="]]
-        # What is not listed is false anyway.
-        init = [fact for fact in init if fact[:1] != ["not"]]
-        if not (goal := list(_conjuncts(["and", *_all(sections, ":goal")]))):
-            raise _InvalidError("it has no goal")
+        # `=` only sets a cost, as no action may read a function. Unlisted facts are false anyway.
+        init = [fact for fact in _contents(sections, ":init") if fact[:1] not in (["="], ["not"])]
+        goal = list(_conjuncts(["and", *_contents(sections, ":goal")]))
+        if not goal:
+            raise _InvalidError("the problem has no goal")
         if any(EITHER in kind for kind in objects.values()):
             raise _NotStripsError("`either` as the type of an object")
-        init_facts, goal_facts = (
-            tuple(sorted({_atom(fact, declared.predicates, objects) for fact in facts}))
-            for facts in (init, goal)
-        )
+        init_facts = {_atom(fact, declared.predicates, objects) for fact in init}
+        goal_facts = {_atom(fact, declared.predicates, objects) for fact in goal}
     return Problem(
         objects={name: name for name in objects},
-        init=init_facts,
-        goal=goal_facts,
+        init=tuple(sorted(init_facts)),
+        goal=tuple(sorted(goal_facts)),
         types={name: declared.above[kind] for name, kind in objects.items() if kind != "object"},
     )
 
 
 def read_plan_file(path: Path, domain: Domain, problem: Problem) -> tuple[Atom, ...]:
-    """A step such as `(move a b)` on each line. A planner's `0:` and `[1]` are passed over."""
+    """Read a plan of steps such as `(move a b)`. A planner's `0:` and `[1]` are ignored."""
     arities = {name: len(action.parameters) for name, action in domain.actions.items()}
-    with _blaming(path):
+    with _errors_naming(path):
         parts = read_lists(path)
         if words := [one for one in parts if isinstance(one, str) and one.strip("0123456789.:[]")]:
-            raise _InvalidError(f"`{words[0]}` is not in brackets, as a step must be")
+            raise _InvalidError(f"`{words[0]}` is outside the brackets of a step")
         steps = (step for step in parts if isinstance(step, list))
         return tuple(_atom(step, arities, problem.objects) for step in steps)
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _errors_naming(path: Path) -> Iterator[None]:
+    """Turn a parsing error into an InputError that names the file."""
     try:
         yield
     except _InvalidError as error:
@@ -121,7 +121,7 @@ def _refuse_feature(keyword: Tree) -> None:
             raise _NotStripsError(feature)
 
 
-def _no_repeats(names: Sequence[str], what: str) -> None:
+def _check_distinct(names: Sequence[str], what: str) -> None:
     seen = set()
     for name in names:
         if name in seen:
@@ -130,18 +130,19 @@ def _no_repeats(names: Sequence[str], what: str) -> None:
 
 
 def _sections(path: Path, kind: str, known: Collection[str]) -> list[tuple[str, list[Tree]]]:
+    """Return the keyword and body of each `known` section of a domain or problem file."""
     # Old files start with `(in-package "PDDL")`.
     match [part for part in read_lists(path) if part[:1] != ["in-package"]]:
         case [["define", [found, _], *parts]] if found == kind:
             pass
         case _:
-            raise _InvalidError(f"it must hold one `(define ({kind} NAME) ...)`")
+            raise _InvalidError(f"the file must hold one `(define ({kind} NAME) ...)`")
     sections = []
     for part in parts:
         match part:
             case [str(name), *body] if name in known:
                 sections.append((name, body))
-            case [name, *_] if name in _PASSED_OVER:
+            case [name, *_] if name in _IGNORED_SECTIONS:
                 pass
             case _:
                 _refuse_feature(part[0] if part else "")
@@ -149,45 +150,52 @@ def _sections(path: Path, kind: str, known: Collection[str]) -> list[tuple[str, 
     return sections
 
 
-def _all(sections: Sequence[tuple[str, list[Tree]]], wanted: str) -> list[Tree]:
+def _contents(sections: Sequence[tuple[str, list[Tree]]], wanted: str) -> list[Tree]:
+    """Return the joined bodies of all sections with the wanted keyword."""
     return [part for name, body in sections if name == wanted for part in body]
 
 
 def _declared_in(domain: Path) -> _Declarations:
-    with _blaming(domain):
+    with _errors_naming(domain):
         return _declarations(_sections(domain, "domain", _DOMAIN_SECTIONS))
 
 
 def _declarations(sections: Sequence[tuple[str, list[Tree]]]) -> _Declarations:
     parents: dict[str, list[str]] = {}
-    for name, parent in _typed(_all(sections, ":types"), None):
+    for name, parent in _typed(_contents(sections, ":types"), None):
         if EITHER in parent:
             raise _NotStripsError("`either` as the parent of a type")
         parents.setdefault(name, []).append(parent)
         parents.setdefault(parent, [])
     above: dict[str, tuple[str, ...]] = {"object": ()}
     for name in parents.keys() - {"object"}:
-        line = [name]
-        for kind in line:  # It grows while it is read.
-            line += [one for one in parents[kind] if one not in (*line, "object")]
-        above[name] = tuple(line)
+        lineage = [name]
+        for kind in lineage:  # The loop also visits the types that it appends.
+            lineage += [one for one in parents[kind] if one not in (*lineage, "object")]
+        above[name] = tuple(lineage)
     predicates = []
-    for given in _all(sections, ":predicates"):
+    for given in _contents(sections, ":predicates"):
         match given:
             case [str(name), *parameters]:
                 predicates.append((name, len(_typed(parameters, above))))
             case _:
                 raise _InvalidError(f"`{as_text(given)}` is not a predicate")
-    _no_repeats([name for name, _ in predicates], "the predicate")
-    return _Declarations(above, dict(_typed(_all(sections, ":constants"), above)), dict(predicates))
+    _check_distinct([name for name, _ in predicates], "the predicate")
+    constants = _typed(_contents(sections, ":constants"), above)
+    return _Declarations(above, dict(constants), dict(predicates))
 
 
 def _typed(parts: Sequence[Tree], types: Collection[str] | None) -> list[tuple[str, str]]:
-    """Each name in a list such as `a b - block c`, with its type."""
-    typed, waiting, rest = [], [], iter(parts)
+    """Return each name in a list such as `a b - block c`, with its type.
+
+    Args:
+        types: The declared types, or None to accept any type.
+    """
+    typed, waiting = [], []
+    rest = iter(parts)
     for part in rest:
         if not isinstance(part, str):
-            raise _InvalidError(f"`{as_text(part)}` stands where a name should")
+            raise _InvalidError(f"expected a name, but found `{as_text(part)}`")
         if part != "-":
             waiting.append(part)
             continue
@@ -201,17 +209,18 @@ def _typed(parts: Sequence[Tree], types: Collection[str] | None) -> list[tuple[s
 
 
 def _action(body: list[Tree], declared: _Declarations) -> Action:
-    name, keys = as_text(body[0]) if body else "", list(map(as_text, body[1::2]))
+    name = as_text(body[0]) if body else ""
+    keys = list(map(as_text, body[1::2]))
     if len(body) % 2 == 0 or not {":parameters", ":precondition", ":effect"} >= set(keys):
-        raise _InvalidError(f"action {name} may have `:parameters`, `:precondition` and `:effect`")
-    _no_repeats(keys, f"in action {name},")
+        raise _InvalidError(f"action {name} takes only `:parameters`, `:precondition`, `:effect`")
+    _check_distinct(keys, f"in action {name},")
     given = dict(zip(keys, body[2::2], strict=True))
     typed = _typed(given.get(":parameters", []), declared.above)
     parameters = tuple(parameter for parameter, _ in typed)
-    _no_repeats(parameters, f"in action {name}, the parameter")
+    _check_distinct(parameters, f"in action {name}, the parameter")
     if not all(parameter.startswith("?") for parameter in parameters):
         raise _InvalidError(f"each parameter of action {name} must start with `?`")
-    facts: dict[str, list[Atom]] = {}
+    facts: dict[str, list[Atom]] = {"preconditions": [], "adds": [], "deletes": []}
 
     def note(role: str, fact: Tree, arities: Mapping[str, int] = declared.predicates) -> None:
         facts.setdefault(role, []).append(_atom(fact, arities, [*parameters, *declared.constants]))
@@ -232,14 +241,12 @@ def _action(body: list[Tree], declared: _Declarations) -> Action:
                 note("deletes", fact)
             case _:
                 note("adds", effect)
-    return Action.model_validate(
-        {"name": name, "parameters": parameters, "preconditions": (), "adds": (), "deletes": ()}
-        | facts
-        | {"types": {parameter: kind for parameter, kind in typed if kind != "object"}}
-    )
+    types = {parameter: kind for parameter, kind in typed if kind != "object"}
+    return Action.model_validate({"name": name, "parameters": parameters, "types": types, **facts})
 
 
 def _conjuncts(tree: Tree) -> Iterator[Tree]:
+    """Yield the terms of a possibly nested `and`."""
     if tree[:1] == ["and"]:
         for part in tree[1:]:
             yield from _conjuncts(part)
@@ -248,8 +255,9 @@ def _conjuncts(tree: Tree) -> Iterator[Tree]:
 
 
 def _atom(tree: Tree, arities: Mapping[str, int], names: Collection[str]) -> Atom:
+    """Parse a fact or step, and check that its head and arguments are declared."""
     if isinstance(tree, str) or not tree:
-        raise _InvalidError(f"`{as_text(tree)}` stands where a fact should")
+        raise _InvalidError(f"expected a fact, but found `{as_text(tree)}`")
     head, *arguments = map(as_text, tree)
     if head not in arities:
         _refuse_feature("<" if head == "=" else head)

@@ -1,4 +1,4 @@
-"""Shortest plans, by breadth-first search."""
+"""Finding shortest plans by breadth-first search."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,11 @@ from frr.planning.strips import Action, Atom, Domain, Problem
 
 
 def shortest_plan(domain: Domain, problem: Problem) -> tuple[Atom, ...]:
-    """Ties go to the earlier action in the domain, then to the earlier object."""
+    """Return a plan with the fewest steps. Raise an InputError if the search finds none.
+
+    Ties go to the earlier action in the domain, then to the earlier object. A state is held as a
+    bit mask of its true facts.
+    """
     if len(problem.objects) > limits.OBJECTS:
         raise _too_large(f"the number of objects is over {limits.OBJECTS}")
     bits: dict[Atom, int] = {}
@@ -40,23 +44,28 @@ def shortest_plan(domain: Domain, problem: Problem) -> tuple[Atom, ...]:
                 plan.append(step)
             return tuple(reversed(plan))
         for needs, keeps, adds, step in moves:
-            if state & needs == needs and (after := state & keeps | adds) not in came_from:
-                came_from[after] = (state, step)
-                frontier.append(after)
+            if state & needs == needs:
+                after = state & keeps | adds
+                if after not in came_from:
+                    came_from[after] = (state, step)
+                    frontier.append(after)
         tried = (len(came_from) - len(frontier)) * len(moves)
         if len(came_from) > limits.SEARCH_STATES or tried > limits.SEARCH_STEPS:
-            raise _too_large(f"{len(came_from):,} states gave no plan")
+            raise _too_large(f"a search of {len(came_from):,} states found no plan")
     raise InputError("the problem has no solution")
 
 
-def _too_large(sign: str) -> InputError:
+def _too_large(reason: str) -> InputError:
     return InputError(
-        f"the problem is too large: {sign}. Give its plan in `plans`, or set `solve: false`."
+        f"the problem is too large: {reason}. Give its plan in `plans`, or set `solve: false`."
     )
 
 
 def _possible_arguments(domain: Domain, action: Action, problem: Problem) -> Iterator[Atom]:
-    """Argument lists, less those ruled out by types, or by a fact that no action can make true."""
+    """Yield the action's argument lists, except those that can never apply.
+
+    Types and equalities rule a list out, and so does a precondition that no action can make true.
+    """
     fixed, init = domain.fixed_preconditions(action), set(problem.init)
     tried = count()
 

@@ -1,9 +1,9 @@
-"""GSM8K-Renamed: word problems whose nouns and operation verbs are replaced."""
+"""Writing GSM8K word problems in a naming, which replaces their nouns and operation verbs."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +26,15 @@ _SENTENCE_START = re.compile(r"(?:\A|(?<!\bM[rs])(?<!\bMrs)(?<!\bDr)[.?!][\"\u20
 
 
 class WordProblem(ExpectedNumber):
+    """A word problem and its answer."""
+
     question: str
     row: int
-    """Its place in the source, from 1."""
+    """The problem's row in the source, counted from 1."""
 
 
 class WordCoverage(Record):
-    """How many of the source's problems have such a word replaced."""
+    """How many of the source's problems have a given word, or class of words, replaced."""
 
     words: str
     problems: int
@@ -40,11 +42,11 @@ class WordCoverage(Record):
 
 
 class WordProblemSet(Record):
-    """What the problems of a GSM8K family share."""
+    """The `PuzzleSet` of a GSM8K family: the word list and the meanings of its words."""
 
     clean: Naming
     named: tuple[Concept, ...]
-    """All that a naming replaces. Verbs are actions, and nouns are predicates."""
+    """Every concept that a naming replaces. Verbs are actions, and nouns are predicates."""
     meanings: dict[str, str]
     measured: tuple[str, ...] = ()
     coverage: tuple[WordCoverage, ...] = ()
@@ -77,17 +79,19 @@ class WordProblemSet(Record):
         )
 
     def check(self, naming: Naming, clean: Naming | None, template: Template, puzzle: Any) -> None:
-        """Tries the template alone. `prompt` tries each problem's own text."""
+        """Check the naming against the template and meanings. `prompt` checks each problem."""
         naming.check_covers(self.named)
         check_frame(naming, self.clean, fill(template, question="#", meanings=[("#", "#")]))
         if naming.name != CLEAN:
             check_unused(naming, "\n".join(self.meanings.values()), "the list of meanings")
 
     def replaced_in(self, text: str) -> set[str]:
+        """Return the concepts whose clean words a naming would replace in the text."""
         found = self.clean.find(text)
         return {concept for concept, start, end in found if not _is_name(text, start, end)}
 
     def count_coverage(self, problems: Sequence[WordProblem]) -> tuple[WordCoverage, ...]:
+        """Count the problems that have any word, any verb, any noun and each word replaced."""
         counts: Counter[str] = Counter()
         groups = {c.name: "any verb" if c.kind == "action" else "any noun" for c in self.named}
         for problem in problems:
@@ -99,13 +103,12 @@ class WordProblemSet(Record):
         )
 
     def _to_explain(self, text: str) -> set[str]:
+        """Return the concepts in the text and, recursively, those in their meanings."""
         found = self.replaced_in(text)
         return found.union(*(self._to_explain(self.meanings[name]) for name in found))
 
     def _rename(self, text: str, naming: Naming) -> str:
-        return rewrite(
-            text, self.clean, naming, lambda *span: _is_name(text, *span), fix_articles=True
-        )
+        return rewrite(text, self.clean, naming, keep=partial(_is_name, text), fix_articles=True)
 
 
 def _is_name(text: str, start: int, end: int) -> bool:
@@ -117,6 +120,7 @@ def _is_name(text: str, start: int, end: int) -> bool:
 
 @cache
 def word_list() -> WordProblemSet:
+    """Read the built-in word list and its meanings."""
     meanings = read_yaml_mapping(RESOURCES / "gsm8k" / "meanings.yaml")
     return WordProblemSet(
         clean=read_namings(RESOURCES / "gsm8k" / "namings.yaml")[CLEAN],
@@ -126,17 +130,20 @@ def word_list() -> WordProblemSet:
 
 
 def read_word_problems(path: Path) -> list[WordProblem]:
-    """Rows have a `question`, and an `answer` that is a number or ends in `#### number`."""
+    """Read the distinct problems of a JSON Lines or Parquet file.
+
+    Each row has a `question`, and an `answer` that is a number or ends in `#### number`.
+    """
     problems: dict[str, WordProblem] = {}
     for number, row in _rows(path):
         question = row.get("question")
         answer = parse_number(str(row.get("answer")).rpartition("####")[2])
         if not (isinstance(question, str) and question.strip()) or answer is None:
             raise InputError(
-                f"{path}, row {number}: it needs a `question`, and an `answer` that is a number "
-                "or ends in `#### number`"
+                f"{path}, row {number}: each row needs a `question`, and an `answer` that is a "
+                "number or ends in `#### number`"
             )
-        # A repeat could be both held out and used for vectors.
+        # Drop repeats, which could be both held out and used for vectors.
         problems.setdefault(question, WordProblem(question=question, answer=answer, row=number))
     return list(problems.values())
 

@@ -1,1 +1,1 @@
-"""What the kinds of family that are planning problems have in common."""
+"""Code shared by the kinds of family whose puzzles are planning problems."""

@@ -1,4 +1,4 @@
-"""What the kinds of family that are planning problems have in common."""
+"""Base classes for the kinds of family whose puzzles are planning problems."""
 
 import re
 from abc import abstractmethod
@@ -16,7 +16,7 @@ from frr.planning.strips import Domain, Problem
 
 
 class PlanningSource(PuzzleSource):
-    """Puzzles of a STRIPS domain, each with a plan."""
+    """A kind of family whose puzzles are problems of a STRIPS domain, each with a plan."""
 
     shared_type = PlanningSet
     puzzle_type = Puzzle
@@ -26,10 +26,11 @@ class PlanningSource(PuzzleSource):
     def shared(self) -> PlanningSet: ...
 
     @abstractmethod
-    def solved(self, seed: int) -> list[Puzzle]: ...
+    def solved(self, seed: int) -> list[Puzzle]:
+        """Return the family's puzzles, each with its plan."""
 
     def listed_as(self) -> str:
-        # A template with no rules is for a model that was trained on the facts in their one order.
+        # A template with no rules is meant for a model that was trained on one order of the facts.
         return "actions"
 
     def make_puzzles(self, seed: int) -> Drawn:
@@ -40,6 +41,14 @@ class BuiltInDomain(PlanningSource):
     """A planning kind whose domain is `resources/KIND/domain.pddl`."""
 
     worked_examples: ClassVar[tuple[Problem, ...]]
+
+    @abstractmethod
+    def draw(self, seed: int) -> list[Problem]:
+        """Return the family's problems, without their plans."""
+
+    def solved(self, seed: int) -> list[Puzzle]:
+        domain = self.shared().domain
+        return [solve(domain, problem) for problem in self.draw(seed)]
 
     @classmethod
     def shared(cls) -> PlanningSet:
@@ -55,12 +64,13 @@ class BuiltInDomain(PlanningSource):
         return self.worked_examples[-1]
 
     def built_in_content(self) -> list[str]:
-        """The domain's words, so that a comment or a line ending changes nothing."""
+        """Return the domain file's words, so that a comment or a line ending changes nothing."""
         return re.sub(";.*", "", read_text(self._domain_file())).split()
 
 
 def solve(domain: Domain, problem: Problem) -> Puzzle:
-    """The problem with a shortest plan."""
-    if not (plan := shortest_plan(domain, problem)):
+    """Return the problem together with a shortest plan."""
+    plan = shortest_plan(domain, problem)
+    if not plan:
         raise InputError("the goal is true at the start, so there is no plan to find")
     return Puzzle(**dict(problem), plan=plan)

@@ -1,4 +1,4 @@
-"""Planning puzzles, worded in a naming."""
+"""Writing planning puzzles in a naming."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -18,8 +18,10 @@ from frr.scoring.plans.steps import StepReader
 
 
 class Puzzle(Problem):
+    """A planning problem with its reference plan."""
+
     plan: tuple[Atom, ...]
-    """A shortest solution, or the user's. Empty if the family does without."""
+    """A shortest plan, or the user's own. It is empty if the family has no plan for the puzzle."""
 
 
 class Wording:
@@ -31,22 +33,23 @@ class Wording:
         self._concepts = {concept.name: concept for concept in domain.concepts}
 
     def say(self, atoms: Sequence[Atom], labels: Mapping[str, str]) -> list[str]:
-        return [
-            self.naming.say(
-                self._concepts[name], [labels.get(a, a) for a in arguments], self._linked
-            )
-            for name, *arguments in atoms
-        ]
+        """Write each step or fact in the naming's words, calling objects by their labels."""
+        sentences = []
+        for name, *arguments in atoms:
+            objects = [labels.get(argument, argument) for argument in arguments]
+            sentences.append(self.naming.say(self._concepts[name], objects, self._linked))
+        return sentences
 
     def reference(self, puzzle: Puzzle) -> str:
-        """The puzzle's plan as an answer would give it, after the opening tag."""
+        """Return the puzzle's plan as an answer would give it, after the opening tag."""
         return "\n".join([*self.say(puzzle.plan, puzzle.objects), PLAN_END]) if puzzle.plan else ""
 
     def check_readable(self, problem: Problem) -> None:
-        """Refuses a naming in which a rightly written step would not be read as that step."""
+        """Raise an InputError if a correctly written step would not be read back as that step."""
         reader = StepReader(self.domain, self.naming, problem)
         for action in self.domain.actions.values():
-            if (step := _some_step(action, problem)) is None:
+            step = _some_step(action, problem)
+            if step is None:
                 continue
             [said] = self.say([step], problem.objects)
             if [reader.read(row.text).steps for row in read_rows(said)] != [(step,)]:
@@ -62,6 +65,7 @@ class Wording:
         examples: Sequence[Puzzle],
         order: ListOrder = FIXED_ORDER,
     ) -> str:
+        """Fill the template with the domain's rules, the worked examples and the puzzle."""
         rules = [self._rule(action, puzzle, order) for action in self.domain.actions.values()]
         worked = [
             self._statement(example, order, f"example {number}")
@@ -106,7 +110,7 @@ class Wording:
 
 
 def _some_step(action: Action, problem: Problem) -> Atom | None:
-    """With objects of the right types, which differ where they can."""
+    """Return a step of the action with well-typed objects, distinct where possible, or None."""
     chosen: list[str] = []
     for _ in action.parameters:
         fitting = [name for name in problem.objects if not action.misfits([*chosen, name], problem)]
@@ -117,6 +121,7 @@ def _some_step(action: Action, problem: Problem) -> Atom | None:
 
 
 def _by_type(typed: Sequence[tuple[str, str]]) -> list[str]:
+    """Group (type, label) pairs into one line for each type, such as "truck t0, t1"."""
     return [
         f"{kind} {', '.join(label for other, label in typed if other == kind)}"
         for kind in dict.fromkeys(kind for kind, _ in typed)
@@ -124,7 +129,7 @@ def _by_type(typed: Sequence[tuple[str, str]]) -> list[str]:
 
 
 class PlanningSet(Record):
-    """What the puzzles of a planning family share."""
+    """The `PuzzleSet` of a planning family: its domain and worked examples."""
 
     domain: Domain
     examples: tuple[Puzzle, ...]
@@ -136,9 +141,9 @@ class PlanningSet(Record):
         return self.domain.concepts
 
     def task(self, family: str, naming: Naming) -> Task:
-        lead, domain = f"{PLAN_START}\n", self.domain
+        lead = f"{PLAN_START}\n"
         return Task(
-            family=family, naming=naming, concepts=self.named, answer_lead=lead, domain=domain
+            family=family, naming=naming, concepts=self.named, answer_lead=lead, domain=self.domain
         )
 
     def prompt(
@@ -169,7 +174,7 @@ class PlanningSet(Record):
         except InputError as error:
             labels = "\n".join([*puzzle.objects.values(), *chain(*puzzle.types.values())])
             if not self.linked and any(any(one.find(labels)) for one in (naming, clean or naming)):
-                cure = "An object or type holds such a word, which `rename_objects: true` mends."
-                raise InputError(f"{error} {cure}") from error
+                advice = "An object or type holds such a word. Try `rename_objects: true`."
+                raise InputError(f"{error} {advice}") from error
             raise
         Wording(self.domain, naming, self.linked).check_readable(puzzle)

@@ -17,25 +17,26 @@ from frr.scoring.wrong_answers import CORRUPTIONS
 
 
 class Columns(Record):
-    """What the file calls each column. In JSON, `a.b` reaches into an object."""
+    """The names of the columns in the user's file. In JSON, `a.b` reaches into an object."""
 
     prompt: str = "prompt"
     answer: str = "answer"
     choices: str | tuple[str, ...] = ()
-    """A column for each option, or one that holds a JSON list. frr adds them to the prompt."""
+    """One column for each option, or one that holds a JSON list. frr adds them to the prompt."""
 
 
 def read_questions(path: Path, columns: Columns) -> list[Question]:
+    """Read the prompts of a user's file in order. Raise an InputError if a prompt repeats."""
     questions: dict[tuple[str, ...], Question] = {}
     for place, record in read_user_records(path, path.suffix.lower(), [columns.prompt]):
         try:
             question = _question(place, record, columns)
         except ValueError as error:
             raise InputError(f"{path}, {place}: {error}") from error
-        # A repeat could be both held out and used for vectors.
+        # A repeated prompt could be both held out and used for vectors.
         first = questions.setdefault((question.text, *question.choices), question)
         if first is not question:
-            raise InputError(f"{path}, {place}: it has the same prompt as {first.place}")
+            raise InputError(f"{path}, {place}: the prompt repeats {first.place}. Remove one.")
     if not questions:
         raise InputError(f"{path} has no prompt")
     return list(questions.values())
@@ -44,8 +45,8 @@ def read_questions(path: Path, columns: Columns) -> list[Question]:
 def with_rivals(questions: list[Question]) -> list[Question]:
     """Give each question a few wrong answers: other options, near numbers or others' answers."""
     all_answers = sorted({question.problem.reference for question in questions} - {""})
-
-    def with_own_rivals(question: Question) -> Question:
+    completed = []
+    for question in questions:
         problem = question.problem
         number = parse_number(problem.reference)
         if number is not None:
@@ -56,9 +57,8 @@ def with_rivals(questions: list[Question]) -> list[Question]:
         right = set(map(plain_answer, problem.letters or problem.accepted))
         rivals = tuple(one for one in candidates if plain_answer(one) not in right)[:CORRUPTIONS]
         problem = problem.model_copy(update={"rivals": rivals})
-        return question.model_copy(update={"problem": problem})
-
-    return list(map(with_own_rivals, questions))
+        completed.append(question.model_copy(update={"problem": problem}))
+    return completed
 
 
 def _question(place: str, record: dict[str, Any], columns: Columns) -> Question:
@@ -66,7 +66,7 @@ def _question(place: str, record: dict[str, Any], columns: Columns) -> Question:
     if not (isinstance(text, str) and text.strip()):
         raise ValueError(missing_column(columns.prompt, record))
     if text.strip(" :").casefold() in ("total", "sum", "grand total"):
-        raise ValueError("it is a spreadsheet's total, and not a prompt. Remove it.")
+        raise ValueError("the row is a spreadsheet's total, not a prompt. Remove it.")
     choices = _choices(record, columns.choices)
     accepted = accepted_answers(field(record, columns.answer))
     problem = ExpectedAnswer(accepted=accepted, choices=choices, row=record)
@@ -77,24 +77,23 @@ def _question(place: str, record: dict[str, Any], columns: Columns) -> Question:
 
 def missing_column(name: str, record: dict[str, Any]) -> str:
     """Return the error message for a record that lacks a column."""
-    return f"it has no `{name}`. It has {', '.join(record)}, and `columns` says which to read."
+    return f"the record has no `{name}`, only {', '.join(record)}. Set `columns` to match."
 
 
 def _choices(record: dict[str, Any], columns: str | tuple[str, ...]) -> tuple[str, ...]:
     if isinstance(columns, str):
-        if not isinstance(given := field(record, columns), list):
-            raise ValueError(
-                f"`{columns}` must be a JSON list. In a CSV, give each its own column."
-            )
+        given = field(record, columns)
+        if not isinstance(given, list):
+            raise ValueError(f"`{columns}` must be a JSON list. In a CSV, use a column per option.")
     else:
         given = [field(record, column) for column in columns]
         while given and given[-1] is None:  # Some prompts have fewer options.
             given.pop()
     if None in given or (columns and not 2 <= len(given) <= len(LETTERS)):
-        raise ValueError(f"it needs 2 to {len(LETTERS)} options, with no gap")
+        raise ValueError(f"a prompt needs 2 to {len(LETTERS)} options, with no gap")
     return tuple(_as_typed(str(option)) for option in given)
 
 
 def _as_typed(text: str) -> str:
-    """Web pages and macOS leave differences that no one sees, but that change the tokens."""
+    """Undo the invisible differences that web pages and macOS leave, which change the tokens."""
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()

@@ -18,7 +18,7 @@ from frr.namings.naming import Naming, Term
 
 
 def _by_name(given: Any) -> Any:
-    """In a list, a concept is named by its word. Names have no letter case."""
+    """Key the entries by lower-case concept name. In a list, a concept is named by its word."""
     if isinstance(given, list):
         given = {str(one[0] if isinstance(one, list) and one else one): one for one in given}
     return {str(k).lower(): v for k, v in given.items()} if isinstance(given, dict) else given
@@ -31,14 +31,17 @@ Words = Annotated[
 ]
 
 
-def _count(given: dict[str, Any]) -> int:
-    if not (name := given.get("prompts")):
+def _count_prompts(given: dict[str, Any]) -> int:
+    if not given.get("prompts"):
         raise InputError("a family with no `prompts` needs `puzzles`: how many traces to import")
+    path = Path(given["prompts"])
     heading = [given.get("columns", Columns()).prompt]
-    return len(read_user_records(Path(name), Path(name).suffix.lower(), heading))
+    return len(read_user_records(path, path.suffix.lower(), heading))
 
 
 class Prompts(PuzzleSource):
+    """Puzzles from a user's own file of prompts and answers."""
+
     shared_type = QuestionSet
     puzzle_type = Question
     default_template = "prompts"
@@ -50,15 +53,15 @@ class Prompts(PuzzleSource):
     """The path of a `.csv`, `.tsv`, `.jsonl` or `.json` file. Imported traces need none."""
     columns: Columns = Columns()
     concepts: Words
-    """The words that are replaced, measured and edited. Each may be a list of its forms."""
+    """The words that are replaced, measured and edited. Each may be a list of a word's forms."""
     predicates: Words = {}
-    """A second set of words, compared only among themselves. Tables call the first `action`."""
+    """A second set of words, compared only with each other. Tables call the first set `action`."""
     meanings: Annotated[dict[str, str], BeforeValidator(_by_name)] = {}
-    """What a concept means. An obfuscated prompt starts with these."""
+    """The meaning of each concept. An obfuscated prompt starts with these meanings."""
     answer_format: Annotated[str, StringConstraints(pattern=r"\{\}")] = "Answer: {}"
-    """How a model gives an answer, with `{}` in its place. Likelihoods score this text."""
-    puzzles: PuzzleCount = Field(default_factory=_count)
-    """By default, all the prompts."""
+    """How a model writes an answer, with `{}` for the answer. Likelihoods score this text."""
+    puzzles: PuzzleCount = Field(default_factory=_count_prompts)
+    """The number of puzzles. By default, every prompt is one."""
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -78,7 +81,7 @@ class Prompts(PuzzleSource):
         return "meanings" if len(self.meanings) > 1 else None
 
     def lacks_puzzles(self) -> str | None:
-        return None if self.prompts else "it has no `prompts`"
+        return None if self.prompts else "the family has no `prompts`"
 
     def warnings(self) -> Iterator[str]:
         clean = self.own_clean_naming()
@@ -103,19 +106,20 @@ class Prompts(PuzzleSource):
         )
 
     def trial_puzzle(self) -> Question | None:
-        """All the prompts as one."""
+        """Return all the prompts joined into one. Raise an InputError if a concept is unused."""
         if not self.prompts:
             return None
         text = "\n".join(part for one in self.questions for part in (one.text, *one.choices))
-        said = {concept for concept, _, _ in self.own_clean_naming().find(text)}
-        if unused := sorted(self.own_clean_naming().terms.keys() - said - self.meanings.keys()):
+        clean = self.own_clean_naming()
+        said = {concept for concept, _, _ in clean.find(text)}
+        if unused := sorted(clean.terms.keys() - said - self.meanings.keys()):
             raise InputError(f"no prompt in {self.prompts} holds the word for {unused[0]}")
         return self.questions[0].model_copy(update={"place": self.prompts, "text": text})
 
     def make_puzzles(self, seed: int) -> Drawn:
-        """In a seeded order, since files are often sorted by topic or difficulty."""
+        """Draw the prompts in a seeded order. Files are often sorted by topic or difficulty."""
         questions = with_rivals(self.questions)
-        # By its place and not its text, so that mending one prompt moves no other.
+        # Seed by position rather than by text, so that editing one prompt moves no other.
         order = sorted(range(len(questions)), key=lambda index: derive_seed(seed, index))
         return Drawn(self.shared(), [questions[index] for index in order[: self.puzzles]])
 
@@ -125,10 +129,7 @@ class Prompts(PuzzleSource):
         if not self.prompts:
             return []
         questions = read_questions(Path(self.prompts), self.columns)
-        try:
-            check_count(self.puzzles, len(questions))
-        except ValueError as error:
-            raise InputError(str(error)) from error
+        check_count(self.puzzles, len(questions))
         return questions
 
 

@@ -1,4 +1,4 @@
-"""A user's own prompts, with their concept words put into a naming."""
+"""Writing a user's own prompts in a naming."""
 
 from functools import partial
 from typing import Any
@@ -19,14 +19,14 @@ class Question(Record):
     """One record of the user's file, in the clean words."""
 
     place: str
-    """Where it stands in the file, such as "row 3"."""
+    """The record's position in the file, such as "row 3"."""
     text: str
     choices: tuple[str, ...] = ()
     problem: ExpectedAnswer
 
 
 class QuestionSet(Record):
-    """What the prompts of such a family share."""
+    """The `PuzzleSet` of a family of a user's own prompts."""
 
     clean: Naming
     named: tuple[Concept, ...]
@@ -60,20 +60,16 @@ class QuestionSet(Record):
             words={name: term.word for name, term in naming.terms.items()},
         )
         problem = self._problem(naming, puzzle.problem)
-        reference = self.reference(problem)
-        return Prompt(puzzle=number, text=text, reference=reference, problem=problem)
-
-    def reference(self, problem: ExpectedAnswer) -> str:
-        """Return the right answer in `answer_format`, after the task's lead. It may be empty."""
         written = self.answer_format.replace("{}", problem.reference)
-        return written.removeprefix(self._answer_lead) if problem.reference else ""
+        reference = written.removeprefix(self._answer_lead) if problem.reference else ""
+        return Prompt(puzzle=number, text=text, reference=reference, problem=problem)
 
     @property
     def _answer_lead(self) -> str:
         return self.answer_format.partition("{}")[0].rstrip(" ")
 
     def check(self, naming: Naming, clean: Naming | None, template: Template, puzzle: Any) -> None:
-        """`puzzle` is None where the family has only imported traces."""
+        """Check the naming against the prompts. `puzzle` is None if all traces are imported."""
         naming.check_covers(self.named)
         if naming.name == CLEAN or puzzle is None:
             return
@@ -84,12 +80,12 @@ class QuestionSet(Record):
         check_unused(naming, "\n".join([puzzle.text, *puzzle.choices]), puzzle.place)
 
     def _say(self, naming: Naming, text: str) -> str:
-        return (
-            text if naming.name == CLEAN else rewrite(text, self.clean, naming, fix_articles=True)
-        )
+        if naming.name == CLEAN:
+            return text
+        return rewrite(text, self.clean, naming, fix_articles=True)
 
     def _problem(self, naming: Naming, problem: ExpectedAnswer) -> ExpectedAnswer:
-        """An answer is right in the naming's words, and also in the clean ones."""
+        """Put the expected answer into the naming. The clean words remain right answers too."""
         say = partial(self._say, naming)
         update = {
             "accepted": tuple(dict.fromkeys([*map(say, problem.accepted), *problem.accepted])),
