@@ -43,7 +43,7 @@ def test_namings_do_not_share_the_order_of_a_puzzle():
 
 
 def worded(folder, name, **settings):
-    """A family's task, and its prompts in one naming, as the stages make them."""
+    """Return a family's task and its prompts in one naming, as the stages make them."""
     family = FAMILIES[name] | {"puzzles": 24, "namings": [CLEAN, "random-1"]} | settings
     if name == "own":
         lines = [f"I buy {n}. Do I sell or lend them?,{n}" for n in range(24)]
@@ -57,7 +57,7 @@ def worded(folder, name, **settings):
 
 
 def agreement(task, prompts):
-    """How far the prompts agree on the order in which they first name the actions."""
+    """Return how far the prompts agree on the order in which they first name the actions."""
     outlines = [
         Outline(
             0, len(one.text), 0, False, [Mention(*found) for found in task.naming.find(one.text)]

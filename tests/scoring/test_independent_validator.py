@@ -1,4 +1,4 @@
-"""Verdicts on worded plans, against unified-planning's validator on the PDDL itself."""
+"""Judgements of worded plans agree with unified-planning's validator on the PDDL itself."""
 
 import random
 

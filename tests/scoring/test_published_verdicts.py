@@ -1,4 +1,4 @@
-"""Scoring against the verdicts that PlanBench and GSM8K publish."""
+"""Scoring agrees with the judgements that PlanBench and GSM8K publish."""
 
 import io
 import json

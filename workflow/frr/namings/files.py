@@ -1,4 +1,4 @@
-"""Where namings come from: YAML files, CSV tables and seeds."""
+"""Reading namings from YAML files and tables, and generating seeded ones."""
 
 import random
 import re
@@ -21,10 +21,14 @@ _ENDINGS = {"action": ("", "s", "ing", "ed"), "predicate": ("", "s")}
 
 
 def make_naming(given: Naming | str, concepts: Sequence[Concept]) -> Naming:
-    """A name alone is a seeded naming, or a clean one that says the domain's own names."""
+    """Return the given naming, or build one from its name.
+
+    `clean` uses the concepts' own names. Any other name is the seed of a pseudoword for each
+    concept.
+    """
     if isinstance(given, Naming):
         return given
-    terms = {c.name: c.name if given == CLEAN else _made_up(given, c) for c in concepts}
+    terms = {c.name: c.name if given == CLEAN else _pseudoword(given, c) for c in concepts}
     try:
         return Naming.model_validate({"name": given, "terms": terms})
     except ValidationError as error:
@@ -32,9 +36,10 @@ def make_naming(given: Naming | str, concepts: Sequence[Concept]) -> Naming:
 
 
 def read_namings(path: Path) -> dict[str, Naming]:
-    is_table = path.suffix.lower() in TABLE_SUFFIXES
+    """Read the namings in a YAML file or a table, by name."""
+    read = _read_table if path.suffix.lower() in TABLE_SUFFIXES else read_yaml_mapping
     namings = {}
-    for given, terms in (_read_table(path) if is_table else read_yaml_mapping(path)).items():
+    for given, terms in read(path).items():
         name = CLEAN if str(given).lower() == CLEAN else str(given)
         if isinstance(terms, dict):  # PDDL names have no letter case.
             terms = _unique([(str(key).lower(), term) for key, term in terms.items()], path)
@@ -46,18 +51,23 @@ def read_namings(path: Path) -> dict[str, Naming]:
 
 
 def _read_table(path: Path) -> Mapping[str, Any]:
-    """A row for each concept, or for each naming. A cell is a word, then `|` and its forms."""
+    """Read a table that has a row for each concept, or a row for each naming.
+
+    A cell holds a word and then its forms, separated by `|`.
+    """
     given = read_table(path, _KEYS)
     cells = zip(given.headings, *(row for _, row in given.rows), strict=True)
     columns = [column for column in cells if any(column) and not _NOTES.fullmatch(column[0])]
     columns.sort(key=lambda column: column[0].lower() not in _KEYS)
     # A row that holds only a note is now empty.
     rows = [row for row in zip(*columns, strict=True) if any(row)]
-    header, *namings = zip(*rows, strict=True) if rows[0][0].lower() == "concept" else rows
+    if rows[0][0].lower() == "concept":  # Transpose, so that each row is a naming.
+        rows = list(zip(*rows, strict=True))
+    header, *namings = rows
     table = []
     for name, *words in namings:
         if not name or not all(header):
-            raise InputError(f"{path} has a row or column that holds words, but has no heading")
+            raise InputError(f"{path} has a row or column of words that has no heading. Add one.")
         terms = [
             (key, word.split("|")) for key, word in zip(header[1:], words, strict=True) if word
         ]
@@ -68,12 +78,12 @@ def _read_table(path: Path) -> Mapping[str, Any]:
 def _unique(pairs: Sequence[tuple[str, Any]], path: Path) -> dict[str, Any]:
     keys = [key for key, _ in pairs]
     if repeated := [key for key in keys if keys.count(key) > 1]:
-        raise InputError(f"{path} lists {repeated[0]} twice")
+        raise InputError(f"{path} lists {repeated[0]} twice. Remove one.")
     return dict(pairs)
 
 
-def _made_up(naming: str, concept: Concept) -> list[str]:
-    """A word and its forms. It depends on the two names alone."""
+def _pseudoword(naming: str, concept: Concept) -> list[str]:
+    """Return a made-up word and its forms, which depend only on the two names."""
     rng = random.Random(derive_seed(naming, concept.name))
     letters = ("bdfgklmnprtvz", "aiou", "dgkvz", "aeiou", "bdfgklmnprtvz", "aiou", "bfkmnp")
     word = "".join(map(rng.choice, letters))

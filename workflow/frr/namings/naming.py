@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations, repeat
 from typing import Annotated, Any, NamedTuple, Self
 
 import regex
@@ -15,24 +15,27 @@ from frr.namings.typography import plain_typography
 Word = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"[^\s_-]")]
 
 _PARTICLES = ("up", "down", "off", "out", "on", "in", "away", "aside", "back", "over")
-# What may stand between a verb and its particle. "Pick a plan and write it up" has too much.
+# The objects that may split a verb from its particle. "Pick a plan and write it up" must not match.
 _OBJECT = (
     r"(?:it|them|this|that|both|[a-z]|[a-z_-]{0,20}\d[\w-]{0,9}"
     r"|(?:block|object) \w{1,20}|(?:the )?\w{1,20} block|the \w{1,20})"
 )
 _BETWEEN = rf""" [*_`"']{{0,2}}{_OBJECT}[*_`"']{{0,2}}(?: back)? """
-# Not \b, since Markdown writes _attack_. A hyphen after "un" or "re" does not split a word.
-_LETTER = r"[\p{L}\p{M}\p{N}]"  # Of any script, with its combining marks.
+# \b would miss Markdown's _attack_. A hyphen after "un" or "re" does not split a word.
+_LETTER = r"[\p{L}\p{M}\p{N}]"  # A letter, combining mark or digit of any script.
 _START, _END = rf"(?<!{_LETTER})(?<!\bun-)(?<!\bre-)", rf"(?!{_LETTER})"
 
 
 def plain_spelling(word: str) -> str:
-    """Letter case makes no difference to a mention, nor does what joins its words."""
+    """Normalise a word's typography, letter case and separators, which a mention ignores."""
     return " ".join(regex.sub(r"[_-]", " ", plain_typography(word).lower()).split())
 
 
 class Term(Record):
-    """How a naming says one concept. A file may give just the word, or the word and its forms."""
+    """The word for one concept in one naming.
+
+    A file may give just the word, or a list of the word and its forms.
+    """
 
     word: Word
     forms: tuple[Word, ...] = ()
@@ -51,20 +54,23 @@ class Term(Record):
 
     @property
     def spellings(self) -> tuple[str, ...]:
+        """The distinct normalised spellings of the word and its forms. The word comes first."""
         return tuple(dict.fromkeys(map(plain_spelling, (self.word, *self.forms))))
 
 
 class Occurrence(NamedTuple):
-    """A concept's word in a text, by its characters."""
+    """A concept's word in a text, located by character offsets."""
 
     concept: str
     start: int
     end: int
     verb: tuple[int, int] | None = None
-    """In "pick it up", where "pick" is. The mention is then "up", which completes the word."""
+    """The offsets of "pick" in "pick it up". The mention is then "up", which ends the word."""
 
 
 class Naming(Record):
+    """A word for each concept."""
+
     name: Name
     terms: dict[str, Term]
 
@@ -77,59 +83,61 @@ class Naming(Record):
 
     @cached_property
     def _spellings(self) -> list[tuple[list[str], str]]:
-        """The words of each spelling and its concept, longest first."""
+        """The words of each spelling, with its concept. The longest spelling comes first."""
         pairs = [(s, concept) for concept, term in self.terms.items() for s in term.spellings]
         pairs.sort(key=lambda pair: -len(pair[0]))
         return [(spelling.split(), concept) for spelling, concept in pairs]
 
     @cached_property
-    def _whole(self) -> regex.Pattern[str]:
+    def _whole_pattern(self) -> regex.Pattern[str]:
         choices = (r"[ \t\xa0_-]+".join(map(regex.escape, words)) for words, _ in self._spellings)
         groups = "|".join(f"({choice})" for choice in choices) or "(?!)"
         return regex.compile(rf"{_START}(?:{groups}){_END}", regex.IGNORECASE)
 
     @cached_property
-    def _parted(self) -> tuple[regex.Pattern[str], dict[tuple[str, ...], str]]:
-        phrasal = {
+    def _phrasal_verbs(self) -> dict[tuple[str, ...], str]:
+        """The concept of each spelling that is a verb and a particle, such as "pick up"."""
+        return {
             tuple(words): concept
             for words, concept in self._spellings
             if len(words) == 2 and words[1] in _PARTICLES
         }
-        choices = "|".join(
-            f"{regex.escape(verb)}{_BETWEEN}{particle}" for verb, particle in phrasal
-        )
-        return regex.compile(
-            rf"{_START}(?:{choices or '(?!)'})(?![\w-])", regex.IGNORECASE
-        ), phrasal
+
+    @cached_property
+    def _split_pattern(self) -> regex.Pattern[str]:
+        choices = (regex.escape(verb) + _BETWEEN + end for verb, end in self._phrasal_verbs)
+        return regex.compile(rf"{_START}(?:{'|'.join(choices)})(?![\w-])", regex.IGNORECASE)
 
     def find(self, text: str) -> Iterator[tuple[str, int, int]]:
-        """The concept, start and end of each mention, in order."""
+        """Return the concept, start and end of each mention in the text, in order."""
         return (found[:3] for found in self.occurrences(text))
 
     def occurrences(self, text: str) -> list[Occurrence]:
-        """Whole words only. The longest spelling wins, and a whole one wins over a parted one."""
+        """Return the mentions in the text, in order. Only whole words match.
+
+        The longest spelling wins, and an unsplit spelling wins over a split phrasal verb.
+        """
         text = plain_typography(text)
-        found = self.whole_words(text)
-        pattern, phrasal = self._parted
+        found = [
+            Occurrence(self._spellings[(match.lastindex or 0) - 1][1], *match.span())
+            for match in self._whole_pattern.finditer(text)
+        ]
         taken = {place for one in found for place in (one.start, one.end)}
-        for match in pattern.finditer(text) if phrasal else ():
+        for match in self._split_pattern.finditer(text) if self._phrasal_verbs else ():
             verb, *_, particle = match[0].split()
-            concept = phrasal.get((verb.lower(), particle.lower()))
+            concept = self._phrasal_verbs.get((verb.lower(), particle.lower()))
             start, end = match.end() - len(particle), match.end()
             if concept and taken.isdisjoint((match.start(), start, end)):
                 verb_span = (match.start(), match.start() + len(verb))
                 found.append(Occurrence(concept, start, end, verb_span))
         return sorted(found, key=lambda one: one.start)
 
-    def whole_words(self, text: str) -> list[Occurrence]:
-        """Only the spellings that stand in the text unparted, with a keyboard's punctuation."""
-        return [
-            Occurrence(self._spellings[(match.lastindex or 0) - 1][1], *match.span())
-            for match in self._whole.finditer(text)
-        ]
-
     def say(self, concept: Concept, arguments: Sequence[str], linked: bool = True) -> str:
-        """A step or fact in this naming's words. "From" and "with" join `linked` objects."""
+        """Write a step or fact in this naming's words.
+
+        Args:
+            linked: Whether "from" and "with" join the objects of a step that has no phrase.
+        """
         term = self.terms[concept.name]
         if term.phrase is not None:
             return str(regex.sub(r"\{(\d+)\}", lambda slot: arguments[int(slot[1])], term.phrase))
@@ -137,10 +145,11 @@ class Naming(Record):
             return f"{arguments[0]} {term.word} {' and '.join(arguments[1:])}"
         if not linked:
             return " ".join([term.word, *arguments])
-        links = ("", "from ", "with ", *["and "] * len(arguments))
-        return " ".join([term.word, *map(str.__add__, links, arguments)])
+        links = chain(["", "from ", "with "], repeat("and "))
+        return " ".join([term.word, *(next(links) + argument for argument in arguments)])
 
     def check_covers(self, concepts: Sequence[Concept]) -> None:
+        """Raise an InputError unless the naming has a valid term for exactly these concepts."""
         names = [concept.name for concept in concepts]
         if missing := [name for name in names if name not in self.terms]:
             raise InputError(f"naming {self.name} has no word for {', '.join(missing)}")
@@ -163,7 +172,7 @@ class Naming(Record):
 
 
 def shared_words(namings: Sequence[Naming]) -> Iterator[tuple[str, str, str, str, str]]:
-    """(word, naming, concept, other naming, its concept) wherever two namings share a spelling."""
+    """Yield (word, naming, concept, other naming, its concept) for words that namings share."""
     for first, second in combinations(namings, 2):
         for concept, term in first.terms.items():
             for other_concept, other in second.terms.items():
@@ -172,7 +181,10 @@ def shared_words(namings: Sequence[Naming]) -> Iterator[tuple[str, str, str, str
 
 
 def with_roles_swapped(naming: Naming, concepts: Sequence[Concept]) -> Naming:
-    """Each of these concepts takes the word of the next of its kind, and keeps its own phrase."""
+    """Return a naming in which each concept takes the word of the next concept of its kind.
+
+    Only the given concepts change, and each keeps its own phrase.
+    """
     terms = dict(naming.terms)
     for kind in KINDS:
         names = [concept.name for concept in concepts if concept.kind == kind]

@@ -1,4 +1,4 @@
-"""Putting a text into another naming, word for word."""
+"""Rewriting a text from one naming into another, word for word."""
 
 import re
 from collections.abc import Callable
@@ -13,7 +13,12 @@ def rewrite(
     keep: Callable[[int, int], bool] = lambda start, end: False,
     fix_articles: bool = False,
 ) -> str:
-    """Each mention keeps its inflection and capitals. `keep` spares those at these characters."""
+    """Replace each mention with the target naming's word, keeping its inflection and capitals.
+
+    Args:
+        keep: Given a mention's start and end, says whether to leave the mention as it is.
+        fix_articles: Whether to make "a" or "an" agree with the new word that follows it.
+    """
     changes = []
     for concept, start, end, verb in source.occurrences(text):
         if keep(start, end):
@@ -57,7 +62,7 @@ def _same_capitals(old: str, new: str) -> str:
 
 
 def _same_form(said: str, source: Term, target: Term) -> str:
-    """The target's own word stands in for a form that it does not list."""
+    """Return the target's form with the inflection of `said`, or its word if it lists none."""
     if plain_spelling(said) == source.spellings[0]:
         return target.word
     forms = {_inflection(word, target): word for word in reversed(target.forms)}
@@ -69,5 +74,5 @@ def _inflection(said: str, term: Term) -> str:
     for ending in ("ing", "ed", "s"):
         if first.endswith(ending) and not first.endswith("ss"):
             return ending
-    # What is left is the bare word, or an irregular past such as "sold".
+    # Any other form is the bare word, or an irregular past tense such as "sold".
     return "" if term.spellings[0].replace(" ", "").startswith(first) else "ed"

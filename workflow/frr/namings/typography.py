@@ -1,4 +1,4 @@
-"""Typographic hyphens, spaces and quotes, which models write where a keyboard has plain ones."""
+"""Normalising the typographic hyphens, spaces and quotes that models write."""
 
 _PLAIN = {
     "-": "\u2010\u2011\u2012\u2013\u2212\ufe63\uff0d",
@@ -10,5 +10,8 @@ _TABLE = {ord(mark): plain for plain, marks in _PLAIN.items() for mark in marks}
 
 
 def plain_typography(text: str) -> str:
-    """Each character keeps its place. An em dash stays, since it parts words and joins none."""
+    """Replace typographic hyphens, spaces and quotes with ASCII ones, keeping every offset.
+
+    An em dash stays, since it separates words and never joins them.
+    """
     return text.translate(_TABLE)

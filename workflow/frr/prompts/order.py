@@ -32,7 +32,8 @@ class ListOrder(NamedTuple):
             return list(items)
         square, row = divmod(self.puzzle, count)
         rng = random.Random(derive_seed(self.naming, list_name, square))
-        shuffled, shift = rng.sample(items, count), rng.sample(range(count), count)[row]
+        shuffled = rng.sample(items, count)
+        shift = rng.sample(range(count), count)[row]
         return [shuffled[(step + shift) % count] for step in _williams_row(count)]
 
 

@@ -17,7 +17,7 @@ class ExpectedAnswer(Record):
     """The right answer to a user's own prompt. It does not depend on how the family is scored."""
 
     accepted: tuple[str, ...]
-    """The right answers as the user's file gives them, first in the naming's words."""
+    """The right answers from the user's file. Those in the naming's words come first."""
     choices: tuple[str, ...] = ()
     """The text of each option, if the prompt lists options."""
     letters: tuple[str, ...] = ()

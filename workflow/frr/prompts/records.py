@@ -32,14 +32,14 @@ class Task(Record):
     domain: Domain | None = None
     """The STRIPS domain, if the answers are plans."""
     text_answers: bool = False
-    """Whether the answers are a user's own texts, and not plans or the numbers of GSM8K."""
+    """Whether the answers are a user's own texts, rather than plans or GSM8K numbers."""
 
     def lead_in(self, thinking_tag: str | None) -> str:
         """Return the text that ends the thinking and opens the answer."""
         return (f"\n{thinking_tag}" if thinking_tag else "") + f"\n\n{self.answer_lead}"
 
     def guessing(self, problem: AnyProblem) -> float:
-        """Return the accuracy of a guess: among the options, or among actions with no object."""
+        """Return the chance accuracy of a guess among options, or among actions with no object."""
         if isinstance(problem, ExpectedAnswer) and problem.choices:
             return len(problem.letters or problem.accepted) / len(problem.choices)
         if self.domain and not any(action.parameters for action in self.domain.actions.values()):

@@ -1,4 +1,4 @@
-"""Prompts and their templates."""
+"""Reading and filling prompt templates, and checking their text against a naming."""
 
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,13 @@ from frr.namings.naming import Naming
 
 
 def read_template(name_or_path: str) -> str:
+    """Return the text of a built-in template, or of the user's template file."""
     built_in = RESOURCES / "templates" / f"{name_or_path}.jinja"
     return read_text(built_in if built_in.is_file() else Path(name_or_path))
 
 
 def compile_template(text: str) -> jinja2.Template:
+    """Compile a Jinja template in a sandbox, where an undefined variable is an error."""
     environment = SandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True)
     try:
         return environment.from_string(text)
@@ -34,6 +36,7 @@ def uses_variable(template: str, name: str | None) -> bool:
 
 
 def fill(template: jinja2.Template, **values: Any) -> str:
+    """Render a template. Raise an InputError if that fails."""
     try:
         return template.render(**values)
     except jinja2.TemplateError as error:
@@ -41,7 +44,10 @@ def fill(template: jinja2.Template, **values: Any) -> str:
 
 
 def check_unused(naming: Naming, text: str, where: str) -> None:
-    """A word that the text uses for something else would count as a mention."""
+    """Raise an InputError if the text already uses one of the naming's words.
+
+    Such a use would count as a mention. `where` names the text in the error message.
+    """
     for concept, start, end in naming.find(text):
         raise InputError(
             f"naming {naming.name} calls {concept} {text[start:end]!r}, a word that {where} "
@@ -50,12 +56,16 @@ def check_unused(naming: Naming, text: str, where: str) -> None:
 
 
 def check_frame(naming: Naming, clean: Naming | None, frame: str) -> None:
-    """`frame` is the part of a prompt that is the same in every naming."""
+    """Raise an InputError if a prompt would misuse the naming's words or reveal clean ones.
+
+    Args:
+        frame: The part of a prompt that is the same in every naming.
+    """
     check_unused(naming, frame, "the prompt")
     if clean is None or naming.name == CLEAN:
         return
-    said = [term.phrase or term.word for term in naming.terms.values()]
-    text = "\n".join([*said, frame])
+    phrases = [term.phrase or term.word for term in naming.terms.values()]
+    text = "\n".join([*phrases, frame])
     for concept, start, end in clean.find(text):
         raise InputError(
             f"the prompt for naming {naming.name} holds {text[start:end]!r}, the clean "

@@ -12,13 +12,11 @@ from frr.scoring.scores import Judgement
 
 LETTERS = ascii_uppercase
 """The letters of the options, in order."""
-
-
 _LETTER = re.compile(r"(?:(?i:option|choice) )?\(?([A-Z])(?:[).:]|,? (?:-|\(|because|since)|$)")
 
 
 def read_choice(text: str, choices: tuple[str, ...]) -> str | None:
-    """The letter of the one option that the text names, by that letter or by its words."""
+    """Return the letter of the one option that the text names by letter or in words, or None."""
     said = undecorated(plain_typography(text))
     letters = LETTERS[: len(choices) or None]
     found = _LETTER.match(said.upper() if len(said.strip("().")) == 1 else said)
@@ -30,12 +28,12 @@ def read_choice(text: str, choices: tuple[str, ...]) -> str | None:
 
 
 def judge_choice(expected: ExpectedAnswer, found: FoundAnswer) -> Judgement:
+    """Judge whether an answer names one of the right options."""
     letter = read_choice(found.text, expected.choices)
     if letter is None:
         return unreadable(found)
-    return Judgement(
-        outcome="correct" if letter in right_letters(expected) else "wrong", plan=letter
-    )
+    is_right = letter in right_letters(expected)
+    return Judgement(outcome="correct" if is_right else "wrong", plan=letter)
 
 
 def right_letters(expected: ExpectedAnswer) -> tuple[str, ...]:

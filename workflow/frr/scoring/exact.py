@@ -26,7 +26,7 @@ def judge_exact(expected: ExpectedAnswer, found: FoundAnswer) -> Judgement:
 
 
 def plain_answer(text: str) -> str:
-    """Without what makes no difference to an exact answer, such as capitals and a full stop."""
+    """Normalise an answer: drop capitals, markup, quotes, a leading article and a full stop."""
     text = unicodedata.normalize("NFKC", text)
     text = undecorated(plain_typography(text)).strip(" \"'").rstrip(".!").strip(" \"'") or text
     return re.sub(r"^(?:the|an?) (?=\w\w)", "", text.strip().casefold())

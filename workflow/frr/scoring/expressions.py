@@ -1,4 +1,4 @@
-"""The values of LaTeX fractions, roots and powers, as math-verify reads them."""
+"""Evaluating LaTeX fractions, roots and powers with math-verify."""
 
 import logging
 import re
@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 UNREADABLE = "\ufffd"
-"""Stands for an expression with no known value, so that its digits are not taken for one."""
+"""The placeholder for an expression with no known value, whose digits must not be read as one."""
 
 _FUNCTION = r"\\(?:[dtc]?frac|sqrt|pi|pm|log|ln|exp|sin|cos|tan|[dt]?binom)(?![a-z])"
 _PART = rf"{_FUNCTION}|\d+(?:\.\d+)?|\\(?:times|cdot|div|left|right)(?![a-z])|[-+*/^_!(){{}}\[\] ]"
@@ -20,11 +20,13 @@ _LONGEST = 200
 
 
 def evaluated(text: str) -> str:
-    """With each expression replaced by its value, written as `-1/2` or `4.2426`."""
-    return _RUN.sub(_replace, _as_latex(text))
+    """Return the text with each expression replaced by its value, such as `-1/2` or `4.2426`."""
+    return _RUN.sub(_evaluate_run, _as_latex(text))
 
 
 def _as_latex(text: str) -> str:
+    """Rewrite Unicode maths as LaTeX, and drop superscripts that are not powers."""
+
     def spelled(found: re.Match[str]) -> str:
         return unicodedata.normalize("NFKC", found[0]).replace("\u2212", "-")
 
@@ -37,44 +39,45 @@ def _as_latex(text: str) -> str:
     return text.translate(str.maketrans(_SYMBOLS))
 
 
-def _replace(run: re.Match[str]) -> str:
+def _evaluate_run(run: re.Match[str]) -> str:
     if not _NEEDS_EVALUATING.search(run[0]):
         return run[0]
-    # A run may take in the punctuation around it.
+    # The match may include the punctuation around the expression.
     latex = _balanced(run[0]).rstrip(" -+*/_!")
     if not latex:
-        return run[0][0] + _RUN.sub(_replace, run[0][1:].lstrip("(-"))
+        return run[0][0] + _RUN.sub(_evaluate_run, run[0][1:].lstrip("(-"))
     value = _value(latex) if _is_bounded(latex) else None
     return f" {UNREADABLE if value is None else value} {run[0][len(latex) :]}"
 
 
 def _balanced(run: str) -> str:
-    """Up to the first bracket that closes nothing, or that is never closed."""
+    """Return the run up to the first bracket that closes nothing, or that is never closed."""
     opened: list[int] = []
     for at, mark in enumerate(run):
         if mark in "({[":
             opened.append(at)
-        elif mark in ")}]" and not opened:
-            return run[:at]
         elif mark in ")}]":
+            if not opened:
+                return run[:at]
             opened.pop()
     # A command whose argument is cut short stays whole, and so is unreadable.
     return run[: opened[0]] if opened and run[opened[0]] != "{" else run
 
 
 def _is_bounded(latex: str) -> bool:
-    """Whether it is quick to work out, as 9^{9^9} is not."""
+    """Whether the expression is quick to evaluate. For example, 9^{9^9} is not."""
     powers = len(_SMALL_POWER.findall(latex))
     grows = re.search(r"!|binom.*\d{4}|exp", latex)
-    return len(latex) <= _LONGEST and latex.count("^") == powers <= 2 and not grows
+    return len(latex) <= _LONGEST and powers == latex.count("^") and powers <= 2 and not grows
 
 
 @lru_cache(maxsize=4096)
 def _value(latex: str) -> str | None:
+    """Return the expression's value as a fraction or decimal, or None if it cannot be read."""
     import sympy
     from math_verify import LatexExtractionConfig, parse
 
-    # The bound on the expression stands in for the library's timeout, which uses a signal.
+    # `_is_bounded` replaces the library's timeout, which uses a signal.
     logging.getLogger("math_verify").setLevel(logging.ERROR)
     found = parse(
         rf"\boxed{{{latex}}}",

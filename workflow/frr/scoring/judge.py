@@ -27,18 +27,18 @@ class ScoringSettings(Record):
     """How the answers to a user's own prompts are judged. Other families have the defaults."""
 
     scoring: Literal["exact", "numeric", "choice", "pattern", "function", "column"] = "exact"
-    """`column` takes the `correct` field of imported traces."""
+    """How an answer is judged. `column` takes the `correct` field of imported traces."""
     pattern: str | None = None
     """A regular expression that finds the answer: the first group of its last match."""
     function: Annotated[str, StringConstraints(pattern=r"^.+\.py:\w+$")] | None = None
-    """`file.py:name` of a function of (response, answer, row) that returns whether it is right."""
+    """The `file.py:name` of a function of (response, answer, row) that returns True or False."""
 
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
         if self.scoring == "pattern" and not self.pattern:
             raise ValueError("`scoring: pattern` needs a `pattern`")
         if (self.scoring == "function") != bool(self.function) or (self.function and self.pattern):
-            raise ValueError("`function` goes with `scoring: function`, and with no `pattern`")
+            raise ValueError("set `function` and `scoring: function` together, without `pattern`")
         try:
             re.compile(self.pattern or "")
         except re.error as error:
@@ -54,12 +54,13 @@ class Judge:
     """Judges responses to the prompts of one family in one naming."""
 
     def __init__(self, task: Task, settings: ScoringSettings | None = None) -> None:
-        self._task, self._settings = task, settings or ScoringSettings()
+        self._task = task
+        self._settings = settings or ScoringSettings()
         location = self._settings.function
         self._function = JudgingFunction(location) if location else None
 
     def can_judge(self, problem: AnyProblem) -> bool:
-        """Whether the problem has a right answer, or the user's function does without one."""
+        """Whether the problem has a right answer, or a judging function that needs none."""
         return not isinstance(problem, ExpectedAnswer) or bool(problem.accepted or self._function)
 
     def check(self, problem: AnyProblem) -> None:
@@ -67,19 +68,22 @@ class Judge:
         if not isinstance(problem, ExpectedAnswer) or self._function:
             return
         if not (problem.accepted and all(map(plain_answer, problem.accepted))):
-            raise ValueError("it has no right answer")
+            raise ValueError("the prompt has no right answer")
         if self._settings.scoring == "numeric":
             expected_number(*problem.accepted)
         if self._settings.scoring == "choice" and not right_letters(problem):
             # An index is not enough: some data sets count their options from 0, and some from 1.
-            raise ValueError(
-                f"its answer, {problem.accepted[0]!r}, must be an option's letter or text"
-            )
+            raise ValueError(f"answer {problem.accepted[0]!r} must be an option's letter or text")
 
     def judge(
         self, problem: AnyProblem, response: str, thinking_tag: str | None, truncated: bool
     ) -> Judgement:
-        """Judge the part of a response that follows the end of its thinking."""
+        """Judge the part of a response that follows the end of its thinking.
+
+        Args:
+            thinking_tag: The tag that ends the thinking, if the model has one.
+            truncated: Whether the response was cut off before the model ended it.
+        """
         if thinking_tag and thinking_tag in response:
             response = response.partition(thinking_tag)[2]
         elif thinking_tag and truncated:
@@ -102,7 +106,7 @@ class Judge:
     def _judge_text(self, expected: ExpectedAnswer, answer: str, truncated: bool) -> Judgement:
         if self._settings.scoring == "numeric":
             return judge_number(expected_number(*expected.accepted), answer, truncated)
-        if truncated:  # A model that runs on has answered once the line of its answer has ended.
+        if truncated:  # The last line may be cut short, so only complete lines count.
             answer = answer.rpartition("\n")[0]
         found = find_answer(answer)
         if truncated and not found.marked:

@@ -1,4 +1,4 @@
-"""The marks with which a model sets its final answer apart, such as a box."""
+"""Finding a model's final answer by the marks that set it apart, such as a box."""
 
 import re
 from typing import NamedTuple
@@ -18,17 +18,19 @@ ANNOUNCED = re.compile(
     r"(?:^A:|\banswer[* ]*(?:is\b|[:=]|$))[\s*:]*(?:\\\[\s*|\$\$\s*)?([^\n]+)",
     re.IGNORECASE | re.MULTILINE,
 )
-"""Finds the rest of a line after "the answer is" and the like."""
+"""A pattern that captures the rest of the line after "the answer is" and similar phrases."""
 
 
 class Marked(NamedTuple):
+    """The text inside an answer mark."""
+
     text: str
     enclosed: bool
     """Whether the mark also says where the answer ends. After `####` a remark may follow."""
 
 
 def last_marked(answer: str) -> Marked | None:
-    """An empty mark only quotes the instructions, and is passed over."""
+    """Return the last marked answer, if any. An empty mark only quotes the instructions."""
     for mark in reversed(list(_MARK.finditer(answer))):
         text = _in_braces(answer, mark.end()) if mark["box"] else mark[mark.lastgroup or 0]
         if text.strip(" \t\n.\u2026"):
@@ -37,7 +39,7 @@ def last_marked(answer: str) -> Marked | None:
 
 
 def _in_braces(text: str, start: int) -> str:
-    """Empty if the brace before `start` is not closed."""
+    """Return the text from `start` to the closing brace, or "" if the brace is never closed."""
     depth = 1
     for brace in re.finditer(r"[{}]", text[start : start + _LONGEST]):
         depth += 1 if brace[0] == "{" else -1
@@ -47,7 +49,7 @@ def _in_braces(text: str, start: int) -> str:
 
 
 class FoundAnswer(NamedTuple):
-    """An answer as it was read."""
+    """The part of a response that is taken as its answer."""
 
     text: str
     marked: bool
@@ -55,7 +57,7 @@ class FoundAnswer(NamedTuple):
 
 
 def find_answer(response: str) -> FoundAnswer:
-    """The last marked answer, else the last announced one, else the last line."""
+    """Return the last marked answer, else the last announced one, else the last line."""
     if marked := last_marked(response):
         return FoundAnswer(marked.text, True)
     if announced := ANNOUNCED.findall(response):

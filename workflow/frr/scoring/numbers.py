@@ -23,6 +23,8 @@ _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 
 class FoundNumber(NamedTuple):
+    """The number that an answer gives, or None if it is unreadable, and the text around it."""
+
     value: Fraction | None
     marked: bool
     """Whether the answer says that this is its result."""
@@ -30,12 +32,14 @@ class FoundNumber(NamedTuple):
 
 
 def judge_number(expected: ExpectedNumber, answer: str, truncated: bool) -> Judgement:
-    own, invents, _ = answer.lstrip().removeprefix(STATEMENT).partition(STATEMENT)
-    if truncated and not invents:
+    """Judge a numeric answer. Any further problem that the model invents is ignored."""
+    own, next_statement, _ = answer.lstrip().removeprefix(STATEMENT).partition(STATEMENT)
+    cut_short = truncated and not next_statement
+    if cut_short:
         # A number on the last line may have been cut short, unless its box is closed.
         own = own if "\\boxed" in own else own.rpartition("\n")[0]
     found = read_number(own)
-    if truncated and not invents and not found.marked:
+    if cut_short and not found.marked:
         return Judgement(outcome="truncated")
     if found.value is None:
         detail = f"cannot read: {found.text}" if found.text else "no number found"
@@ -45,7 +49,7 @@ def judge_number(expected: ExpectedNumber, answer: str, truncated: bool) -> Judg
 
 
 def read_number(answer: str) -> FoundNumber:
-    """The last marked number, else the last announced one, else the very last one."""
+    """Return the last marked number, else the last announced one, else the very last one."""
     answer = plain_typography(_with_commas(answer))
     if marked := last_marked(answer):
         # Here a dash before the number can only be its sign.
@@ -67,7 +71,7 @@ def read_number(answer: str) -> FoundNumber:
 
 
 def parse_number(text: str) -> Fraction | None:
-    """None unless the text is one number and nothing else."""
+    """Return the text's value if it is one number and nothing else, and None otherwise."""
     plain = _plain(plain_typography(_with_commas(text))).strip()
     return next(_values(plain)) if _NUMBER.fullmatch(plain) else None
 
@@ -77,7 +81,7 @@ def expected_number(*answers: Any) -> ExpectedNumber:
     numbers = {parse_number(str(answer).rpartition("####")[2]) for answer in answers}
     number = numbers.pop() if len(numbers) == 1 else None
     if number is None:
-        raise ValueError(f"its answer, {' or '.join(map(repr, answers))}, is not a number")
+        raise ValueError(f"the answer {' or '.join(map(repr, answers))} is not a number")
     return ExpectedNumber(answer=number)
 
 
@@ -88,21 +92,22 @@ def near_misses(right: Fraction) -> list[str]:
 
 
 def as_decimal(value: Fraction) -> str:
+    """Write a number as an integer if it is whole, and as a decimal otherwise."""
     return str(value) if value.denominator == 1 else repr(float(value))
 
 
 def _numbers(text: str) -> list[Fraction | None]:
-    """None stands for an expression that cannot be worked out."""
+    """Return the numbers in the text, with None for an expression that cannot be evaluated."""
     return list(_values(_plain(text)))
 
 
 def _with_commas(text: str) -> str:
-    """Whatever groups the thousands."""
+    """Replace LaTeX and thin-space thousands separators with commas."""
     return re.sub(r"(?<=\d)(?:\{,\}|,\\!|\\,|[\u2009\u202f])(?=\d{3})", ",", text)
 
 
 def _plain(text: str) -> str:
-    """Without LaTeX, currency signs or exponents on units."""
+    """Evaluate expressions, and drop LaTeX, currency signs, thousands commas and unit exponents."""
     text = re.sub(r"\\?[$€£]", "", text)
     text = re.sub(r"(?<![\d.])\d{1,3}(?:,\d{3})+(?!\d)", lambda n: n[0].replace(",", ""), text)
     text = re.sub(r"(?<=[a-z}])\^\{?\d\}?", "", evaluated(text))

@@ -1,4 +1,4 @@
-"""The lists in an answer: numbered, bulleted or plain, each item with what is nested in it."""
+"""Parsing an answer's lists (numbered, bulleted or plain) into items and their nested rows."""
 
 import re
 from collections.abc import Sequence
@@ -19,10 +19,10 @@ _INLINE_NUMBER = re.compile(r"(?<!\S)(?:[Ss]tep |\()?(\d{1,3})[.):]\s")
 
 @dataclass(frozen=True)
 class Row:
-    """A line that is not blank."""
+    """A non-blank line of an answer, with its place in the layout."""
 
     text: str
-    """Without its marker or Markdown."""
+    """The line without its list marker or Markdown."""
     indent: int
     bullet: bool
     heading: bool
@@ -32,21 +32,25 @@ class Row:
 
     @property
     def introduces(self) -> bool:
+        """Whether the row introduces what follows: it is a heading, or ends in a colon."""
         return self.heading or self.text.endswith(":")
 
 
 @dataclass
 class Item:
+    """An item of a numbered list: its numbered row, and the rows under it."""
+
     head: Row
     body: list[Row] = field(default_factory=list)
 
 
 def undecorated(text: str) -> str:
-    """Without the marks of Markdown and LaTeX."""
+    """Return the text without Markdown and LaTeX markup."""
     return " ".join(_DECORATION.sub("", text).split()).strip("_")
 
 
 def read_rows(text: str) -> list[Row]:
+    """Split a text into rows. Code fences and lines with no word are dropped."""
     rows = []
     lines = plain_typography(text).expandtabs(4).splitlines()
     for line in (part for whole in lines for part in _unfold(whole)):
@@ -71,25 +75,28 @@ def read_rows(text: str) -> list[Row]:
 
 
 def _table_row(line: str) -> str:
-    """A cell of one word may be a step's object. A longer one is a comment, or another step."""
+    """Flatten a row of a Markdown table into a line of text.
+
+    A one-word cell may be a step's object. A longer cell is a comment, or another step.
+    """
     first, *rest = re.sub(r"^\|\W*(\d+)\W*\|", r"\1. ", line).strip("|").split("|")
     cells = (f"{';' if len(cell.split()) > 1 else ':'} {cell.strip()}" for cell in rest)
     return first.strip() + "".join(cells)
 
 
 def _unfold(line: str) -> list[str]:
-    """A numbered list that was written on one line, an item at a time."""
+    """Split a numbered list that was written on one line into a line for each item."""
     markers = list(_INLINE_NUMBER.finditer(line))
     numbers = [int(marker[1]) for marker in markers]
     if len(numbers) < 2 or numbers != list(range(1, len(numbers) + 1)):
         return [line]
-    lead, starts = line[: markers[0].start()], [marker.start() for marker in markers]
+    starts = [marker.start() for marker in markers]
     indent = " " * (len(line) - len(line.lstrip()))
-    return [lead, *(indent + line[a:b] for a, b in pairwise([*starts, len(line)]))]
+    return [line[: starts[0]], *(indent + line[a:b] for a, b in pairwise([*starts, len(line)]))]
 
 
 def numbered_list(rows: Sequence[Row], start: int) -> tuple[list[Item], int]:
-    """The list that starts at this numbered row, and the index of the row after it."""
+    """Return the list that starts at the numbered row `start`, and the next row's index."""
     first = rows[start]
     heads = [start]
     for index in range(start + 1, len(rows)):
@@ -108,6 +115,7 @@ def numbered_list(rows: Sequence[Row], start: int) -> tuple[list[Item], int]:
 
 
 def _end_of_item(rows: Sequence[Row], start: int) -> int:
+    """Return the index of the first row that does not belong to the item at `start`."""
     head = rows[start]
     for index in range(start + 1, len(rows)):
         row = rows[index]

@@ -22,7 +22,7 @@ class Judgement(Record):
     plan: str = ""
     """The steps that were read, in clean PDDL names, or else the number or text that was read."""
     step: int | None = None
-    """The step, counted from 1, that does not apply or cannot be read."""
+    """The first step that does not apply or cannot be read, counted from 1."""
     detail: str = ""
 
 
@@ -36,6 +36,7 @@ class ScoredTrace(Judgement):
 
 
 def correctness_of(scores: Iterable[ScoredTrace]) -> Correctness:
+    """Return whether each scored trace is correct, by its (puzzle, sample)."""
     return {(one.puzzle, one.sample): one.outcome == "correct" for one in scores}
 
 

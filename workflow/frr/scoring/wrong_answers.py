@@ -36,7 +36,7 @@ def corrupted_answers(task: Task, prompt: Prompt) -> list[str]:
 
 
 def _changed_plans(task: Task, reference: str) -> Iterator[str]:
-    """With two neighbouring steps exchanged, or one step's word that of a like action."""
+    """Yield plans with two adjacent steps swapped, or one action replaced by one of equal arity."""
     *steps, end = reference.split("\n")
     arities = {one.name: one.arity for one in task.concepts if one.kind == "action"}
     for at, step in enumerate(steps):
@@ -44,6 +44,7 @@ def _changed_plans(task: Task, reference: str) -> Iterator[str]:
         if after:
             yield "\n".join([*before, after[0], step, *after[1:], end])
         for action, start, stop in islice(task.naming.find(step), 1):
-            for other in (name for name, arity in arities.items() if arity == arities.get(action)):
-                changed = step[:start] + task.naming.terms[other].word + step[stop:]
-                yield "\n".join([*before, changed, *after, end])
+            for other, arity in arities.items():
+                if arity == arities.get(action):
+                    changed = step[:start] + task.naming.terms[other].word + step[stop:]
+                    yield "\n".join([*before, changed, *after, end])

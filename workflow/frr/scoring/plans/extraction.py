@@ -29,15 +29,17 @@ _REMARK = re.compile(
 )
 _LABELLED = re.compile(r"(?:action|step) ?: ?\S", re.IGNORECASE)
 _CLAUSE = re.compile(r"[:,.;]\s|\s[-\u2014]\s|\s(?:by|so|then)\s")
-# No step is this long. A model in a loop writes lines without end, and each clause is tried.
+# No step is this long. The limit bounds the work on the endless lines of a model in a loop.
 _CLAUSE_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
 class ExtractedPlan:
+    """The plan that an answer gives, as far as it can be read."""
+
     steps: tuple[Atom, ...] = ()
     unread: str | None = None
-    """The line after those steps, if it should be a step and cannot be read as one."""
+    """The line after the steps, if it should be a step but cannot be read as one."""
     closed: bool = False
     """Whether the answer marks the end of the plan."""
 
@@ -46,7 +48,7 @@ Part = tuple[Row, Line]
 
 
 def read_plan(answer: str, reader: StepReader) -> ExtractedPlan:
-    """The last plan before any statement that the model goes on to invent."""
+    """Return the answer's last plan, ignoring any further problem that the model invents."""
     found = ExtractedPlan()
     parts = _TAG.split(answer)
     tags = ["", *(tag.upper() for tag in parts[1::2]), ""]
@@ -61,7 +63,7 @@ def read_plan(answer: str, reader: StepReader) -> ExtractedPlan:
 
 
 def _choose(lists: Iterable[tuple[str, list[Part]]]) -> ExtractedPlan | None:
-    """The last list of steps, unless it only explains an earlier one."""
+    """Return the last list of steps, skipping lists that only explain or recall an earlier one."""
     chosen = None
     for title, parts in lists:
         if not any(line.steps or line.broken for _, line in parts):
@@ -70,7 +72,7 @@ def _choose(lists: Iterable[tuple[str, list[Part]]]) -> ExtractedPlan | None:
         if chosen and chosen.steps and not _PROPOSES.search(title):
             if _EXPLAINS.search(title) or not any(line.steps for _, line in parts):
                 continue
-            earlier = iter(chosen.steps)
+            earlier = iter(chosen.steps)  # `in` consumes it, so this tests for a subsequence.
             recalls = all(step in earlier for step in reading.steps)
             partial = len(parts) < len(chosen.steps)
             if recalls and partial and (reading.unread or parts[0][0].number is None):
@@ -80,6 +82,7 @@ def _choose(lists: Iterable[tuple[str, list[Part]]]) -> ExtractedPlan | None:
 
 
 def _join(parts: Sequence[Part]) -> ExtractedPlan:
+    """Join the steps of a list, up to its first unreadable line."""
     steps: list[Atom] = []
     for row, line in parts:
         steps += line.steps
@@ -91,7 +94,11 @@ def _join(parts: Sequence[Part]) -> ExtractedPlan:
 def _lists(
     rows: Sequence[Row], reader: StepReader, tagged: bool
 ) -> Iterator[tuple[str, list[Part]]]:
-    """Each list, with the line that introduces it. In `tagged` text every line counts."""
+    """Yield the title and rows of each list that may be a plan.
+
+    Args:
+        tagged: Whether the rows stand between plan tags, where every line counts.
+    """
     title, index = "", 0
     while index < len(rows):
         row = rows[index]
@@ -104,16 +111,20 @@ def _lists(
             parts, index = _plain_list(rows, index, reader, tagged)
             yield title, parts
         else:
-            title, index = row.text if row.introduces or not title else title, index + 1
+            if row.introduces or not title:
+                title = row.text
+            index += 1
 
 
 def _plain_list(
     rows: Sequence[Row], start: int, reader: StepReader, tagged: bool
 ) -> tuple[list[Part], int]:
+    """Return the unnumbered list that begins at `start`, and the index at which to go on."""
     parts: list[Part] = []
     lost: list[Part] = []
     end = start + 1
-    for index, row in ((at, rows[at]) for at in range(start, len(rows))):
+    for index in range(start, len(rows)):
+        row = rows[index]
         if row.indent > rows[start].indent + 1:
             continue
         line = reader.read(row.text)
@@ -134,7 +145,7 @@ def _ends_list(row: Row) -> bool:
 
 
 def _is_lost_step(row: Row, reader: StepReader) -> bool:
-    """Whether a line with no known action stands for a step, and is not a remark."""
+    """Whether a line with no known action is meant as a step, rather than as a remark."""
     said = re.split(r" [(#]|;", row.text)[0]
     is_title = row.introduces and (row.number is None or row.text.endswith(":"))
     is_remark = _REMARK.match(said) or reader.names_a_predicate(said) or is_title
@@ -142,7 +153,7 @@ def _is_lost_step(row: Row, reader: StepReader) -> bool:
 
 
 def _read_item(item: Item, reader: StepReader) -> list[Part]:
-    """Its own step if it has one. Otherwise it is a title, and its steps are nested in it."""
+    """Return the item's own steps, or else treat it as a title and return its nested steps."""
     line = reader.read(item.head.text)
     if line.steps:
         return [(item.head, line)]
@@ -152,9 +163,8 @@ def _read_item(item: Item, reader: StepReader) -> list[Part]:
             return [(item.head, reader.read(item.head.text[clause.end() :]))]
     nested = [(row, _read_nested(row, reader)) for row in item.body]
     if indents := [row.indent for row, read in nested if read.steps or _LABELLED.match(row.text)]:
-        return [
-            (row, read) for row, read in nested if row.indent <= min(indents) and read != Line()
-        ]
+        outermost = min(indents)
+        return [(row, read) for row, read in nested if row.indent <= outermost and read != Line()]
     if line.broken or _is_lost_step(item.head, reader):
         return [(item.head, Line(broken=True))]
     return [(row, read) for row, read in nested if read.broken]

@@ -7,6 +7,7 @@ from frr.scoring.scores import Judgement
 
 
 def judge_plan(reader: StepReader, answer: str, truncated: bool) -> Judgement:
+    """Extract the plan from an answer, and validate it against the reader's problem."""
     extracted = read_plan(answer, reader)
     plan = as_pddl(extracted.steps)
     if truncated and not extracted.closed:
@@ -16,7 +17,8 @@ def judge_plan(reader: StepReader, answer: str, truncated: bool) -> Judgement:
         return Judgement(outcome="unparsed", plan=plan, step=step, detail=detail)
     if not extracted.steps:
         return Judgement(outcome="unparsed", detail="no plan found")
-    if (failure := validate(reader.domain, reader.problem, extracted.steps)) is None:
+    failure = validate(reader.domain, reader.problem, extracted.steps)
+    if failure is None:
         return Judgement(outcome="correct", plan=plan)
     return Judgement(
         outcome="goal_unmet" if failure.step is None else "invalid",
