@@ -1,4 +1,4 @@
-"""Whether vLLM computes what transformers does, on this machine's GPUs."""
+"""Check that vLLM computes the same as transformers on this machine's GPUs."""
 
 import subprocess
 import sys
@@ -16,12 +16,21 @@ from frr.study.layout import fill
 from frr.study.study import Study
 
 _LIMITS = {"states": 0.1, "edited states": 0.25, "edited scores": 0.25, "greedy tokens": 0.5}
-"""For 16-bit numbers. An edit that is skipped gives 1 on the second and third."""
+"""The largest errors allowed in 16-bit precision. A skipped edit gives 1 on both "edited" ones."""
 _FLOAT32_SHARE = 0.02
+"""In float32, the limits are multiplied by this factor."""
 
 
 def check_engine(study: Study, model: str, other_size: int | None) -> Iterator[Diagnosis]:
-    folder, size = Path(fill(study.layout.engine_check, model=model)), max(study.gpus(model), 1)
+    """Compare each vLLM mode with transformers, and write a certificate if all of them agree.
+
+    The certificate lets edited jobs on such a machine use decode graphs.
+
+    Args:
+        other_size: A second tensor-parallel size to test. The default is half the model's GPUs.
+    """
+    folder = Path(fill(study.layout.engine_check, model=model))
+    size = max(study.gpus(model), 1)
     if not find_spec("vllm"):
         yield Diagnosis("FAIL", model, "vLLM is not installed here, so there is nothing to compare")
         return
@@ -30,9 +39,7 @@ def check_engine(study: Study, model: str, other_size: int | None) -> Iterator[D
     if other := other_size or size // 2:
         modes[f"parallel-{other}"] = (other, False)
     else:
-        yield Diagnosis(
-            "note", model, "to compare tensor-parallel sizes, add `--tensor-parallel 2`"
-        )
+        yield Diagnosis("note", model, "add `--tensor-parallel 2` to compare tensor-parallel sizes")
     tried = {
         label: _answers(_trial(study, model, folder, "vllm", *mode), folder / label)
         for label, mode in modes.items()
@@ -44,28 +51,28 @@ def check_engine(study: Study, model: str, other_size: int | None) -> Iterator[D
         rivals = [answers.tokens for answers in ran.values()]
         return _answers(trial.model_copy(update={"rivals": rivals}), folder / label)
 
-    reference = reference_on("transformers", label := "transformers")
+    reference = tried["transformers"] = reference_on("transformers", "transformers")
     if reference is None and study.weights(model).remote_code and "eager" in ran:
-        del ran["eager"]
-        detail = f"its own code fails on transformers (see {folder / label}.log), so the others"
-        yield Diagnosis(
-            "note", model, f"{detail} are compared with eager vLLM, after its self-check"
+        del ran["eager"], tried["transformers"]
+        detail = (
+            f"the model's remote code fails on transformers (see {folder}/transformers.log), so "
+            "the other modes are compared with eager vLLM, after its self-check"
         )
-        reference = reference_on("vllm", label := "reference")
-    tried[label] = reference
+        yield Diagnosis("note", model, detail)
+        reference = tried["reference"] = reference_on("vllm", "reference")
     failed = (label for label, answers in tried.items() if answers is None)
     found = [Diagnosis("FAIL", model, f"{one} failed: see {folder / one}.log") for one in failed]
     if "graphs" in ran and ran["graphs"].mode != "decode graphs":
-        found.append(
-            Diagnosis("FAIL", model, f"graphs fail the self-check: see {folder}/graphs.log")
-        )
+        detail = f"decode graphs fail the self-check: see {folder}/graphs.log"
+        found.append(Diagnosis("FAIL", model, detail))
     if reference:
         for (label, answers), regret in zip(ran.items(), reference.regrets, strict=True):
             found.append(compare(f"{model}, vLLM {label}", answers, reference, regret))
     yield from found
     if study.numerics(model).device == "cpu":
-        yield Diagnosis("note", model, "a CPU has no CUDA graphs, so this shows nothing about them")
-    if (own := ran.get("graphs") or tried["eager"]) and own.certificate:
+        yield Diagnosis("note", model, "the model runs on a CPU, so CUDA graphs were not tested")
+    own = ran.get("graphs") or tried["eager"]
+    if own and own.certificate:
         own.certificate.unlink(missing_ok=True)
         if all(one.level == "ok" for one in found):
             with atomic(own.certificate) as scratch:
@@ -88,11 +95,15 @@ def _trial(
 
 
 def compare(topic: str, ours: Answers, reference: Answers, regret: float) -> Diagnosis:
-    plain, expected = np.array(ours.states[0]), np.array(reference.states[0])
+    """Check that an engine's answers are within `_LIMITS` of the reference engine's.
+
+    Args:
+        regret: The most nats by which the reference prefers its own greedy token to ours.
+    """
+    unedited, expected = np.array(ours.states[0]), np.array(reference.states[0])
+    by_layer = np.linalg.norm(unedited - expected, axis=1) / np.linalg.norm(expected, axis=1)
     errors = {
-        "states": np.max(
-            np.linalg.norm(plain - expected, axis=1) / np.linalg.norm(expected, axis=1)
-        ),
+        "states": np.max(by_layer),
         "edited states": _against_effect(np.array(ours.states), np.array(reference.states)),
         "edited scores": _against_effect(np.array(ours.scores), np.array(reference.scores)),
         "greedy tokens": regret,
@@ -104,15 +115,15 @@ def compare(topic: str, ours: Answers, reference: Answers, regret: float) -> Dia
 
 
 def _against_effect(ours: np.ndarray, reference: np.ndarray) -> float:
-    """The largest error of an edited request, as a share of what its edit changes."""
-    errors, effects = (
-        np.linalg.norm(part.reshape(len(part), -1), axis=1)
-        for part in (ours[1:] - reference[1:], reference[1:] - reference[0])
-    )
+    """Return the largest error of an edited request, as a fraction of its edit's effect."""
+    ours, reference = ours.reshape(len(ours), -1), reference.reshape(len(reference), -1)
+    errors = np.linalg.norm(ours[1:] - reference[1:], axis=1)
+    effects = np.linalg.norm(reference[1:] - reference[0], axis=1)
     return float(np.max(errors / effects))
 
 
 def _answers(trial: EngineTrial, stem: Path) -> Answers | None:
+    """Run a trial in a subprocess and return its answers, or None if the process fails."""
     given, out = stem.with_suffix(".probe.json"), stem.with_suffix(".answers.json")
     given.write_text(trial.model_dump_json())
     with stem.with_suffix(".log").open("w") as log:

@@ -1,4 +1,4 @@
-"""Whether a registry entry agrees with its model's own files. No weights are downloaded."""
+"""Check a registry entry against its model's own files, without downloading the weights."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -13,39 +13,43 @@ from frr.models.registry import ModelEntry
 
 
 def check_entry(name: str, entry: ModelEntry) -> Iterator[Diagnosis]:
+    """Compare an entry's layers, context, widths and `thinking_end` with the model's files."""
     try:
-        config = checked_config(entry, folder := description_folder(entry))
+        folder = description_folder(entry)
+        config = checked_config(entry, folder)
     except InputError as error:
         yield Diagnosis("FAIL", name, str(error))
         return
-    yield Diagnosis("ok", name, f"{entry.source} has the entry's `layers` and `context`")
+    yield Diagnosis("ok", name, f"{entry.source} matches the entry's `layers` and `context`")
     yield from _check_widths(name, entry, config)
     files = [*folder.glob("tokenizer_config.json"), *folder.glob("*.jinja")]
-    yield from check_thinking_end(
-        name, entry.thinking_end, "".join(read_text(path, limits.DATA_BYTES) for path in files)
-    )
+    template = "".join(read_text(path, limits.DATA_BYTES) for path in files)
+    yield from check_thinking_end(name, entry.thinking_end, template)
 
 
 def _check_widths(name: str, entry: ModelEntry, config: Mapping[str, Any]) -> Iterator[Diagnosis]:
-    """They decide the forecast of disk space, and whether the cache fits."""
-    actual = {"width": width_of(config), "kv_width": kv_width_of(config)}
-    for key in ("width", "kv_width"):
-        if (given := getattr(entry, key)) and actual[key]:
-            detail = f"`{key}` is {given}, and its config.json gives {actual[key]}"
-            yield judged(given == actual[key], name, detail)
+    """Check the widths, which decide the disk forecast and whether the KV cache fits."""
+    for key, actual in (("width", width_of(config)), ("kv_width", kv_width_of(config))):
+        given = getattr(entry, key)
+        if given and actual:
+            detail = f"`{key}` is {given} in the registry and {actual} in the model's config.json"
+            yield judged(given == actual, name, detail)
         elif given:
-            yield Diagnosis("skip", name, f"its config.json does not give `{key}`")
+            yield Diagnosis("skip", name, f"the model's config.json does not give `{key}`")
 
 
 def check_thinking_end(name: str, given: str | None, template: str) -> Iterator[Diagnosis]:
-    """With a wrong tag no trace ever stops thinking, and so none has an answer."""
+    """Check that the entry's `thinking_end` tag occurs in the model's template or tokenizer.
+
+    With a wrong tag, no trace would ever stop thinking, so none would have an answer.
+    """
     tags = " or ".join(sorted(set(CLOSING_TAG.findall(template))))
     if given is None:
         if tags:
-            yield Diagnosis("note", name, f"it has no `thinking_end`. If it thinks, that is {tags}")
+            yield Diagnosis("note", name, f"if the model thinks, set its `thinking_end` to {tags}")
     elif given in template:
-        yield Diagnosis("ok", name, f"its template or tokenizer has its `thinking_end`, {given}")
+        yield Diagnosis("ok", name, f"the template or tokenizer contains `thinking_end`, {given}")
     elif tags:
-        yield Diagnosis("FAIL", name, f"`thinking_end` is {given}, but its own files have {tags}")
+        yield Diagnosis("FAIL", name, f"`thinking_end` is {given}, but the model uses {tags}")
     else:
-        yield Diagnosis("skip", name, "its own files name no tag to compare `thinking_end` with")
+        yield Diagnosis("skip", name, "the model's files have no tag to check `thinking_end` by")

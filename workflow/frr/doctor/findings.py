@@ -4,8 +4,10 @@ from typing import Literal, NamedTuple
 
 
 class Diagnosis(NamedTuple):
+    """One line of the output of `frr doctor`."""
+
     level: Literal["ok", "note", "skip", "FAIL"]
-    """`skip` is for what could not be checked."""
+    """`skip` means that the check could not be made."""
     topic: str
     detail: str
 

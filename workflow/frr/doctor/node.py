@@ -1,4 +1,4 @@
-"""Whether this machine could run a model's jobs. It is for compute nodes, and loads no weights."""
+"""Check that a compute node could run a model's jobs, without loading any weights."""
 
 import os
 import shutil
@@ -22,16 +22,18 @@ from frr.study.study import Study
 
 FINDINGS = TypeAdapter(list[Diagnosis])
 _OLDEST_DRIVER = {12: 525, 13: 580}
-"""For each major version of CUDA."""
+"""The oldest NVIDIA driver that each major version of CUDA supports."""
 _MEMORY_SLACK = 0.95
-"""A GPU reports a little less than it is sold as."""
+"""A GPU reports a little less memory than its nominal size."""
 
 
 class Needs(Record):
+    """What a model's jobs need from the node that runs them."""
+
     name: str
     fetched: Path
     gpus: int
-    """0 for a model that runs on the CPU."""
+    """The number of GPUs, which is 0 for a model that runs on the CPU."""
     gpu_memory_gb: float
     engine: str
 
@@ -48,12 +50,15 @@ class Needs(Record):
 
 
 class VisibleGpu(NamedTuple):
+    """A GPU as nvidia-smi lists it."""
+
     name: str
     gigabytes: float
     driver: str
 
 
 def check_node(needs: Needs) -> Iterator[Diagnosis]:
+    """Check this machine's view of the model's files, its GPUs, its driver and its compiler."""
     topic = f"{needs.name} on {socket.gethostname()}"
     yield _check_files(topic, needs.fetched)
     if not needs.gpus:
@@ -61,7 +66,7 @@ def check_node(needs: Needs) -> Iterator[Diagnosis]:
     import torch
 
     if not shutil.which("nvidia-smi"):
-        yield Diagnosis("FAIL", topic, "there is no nvidia-smi, and so no NVIDIA driver")
+        yield Diagnosis("FAIL", topic, "nvidia-smi was not found, so there is no NVIDIA driver")
     else:
         query = ["--query-gpu=name,memory.total,driver_version", "--format=csv,noheader,nounits"]
         listing = subprocess.run(["nvidia-smi", *query], capture_output=True, text=True)
@@ -79,9 +84,7 @@ def check_node(needs: Needs) -> Iterator[Diagnosis]:
 
 def _check_files(topic: str, fetched: Path) -> Diagnosis:
     if not fetched.exists():
-        return Diagnosis(
-            "skip", topic, "its files are not looked for until `snakemake fetch` has run"
-        )
+        return Diagnosis("skip", topic, "run `snakemake fetch` first to check the model's files")
     try:
         return Diagnosis("ok", topic, f"its files are in {read_model(fetched).folder()}")
     except InputError as error:
@@ -89,7 +92,7 @@ def _check_files(topic: str, fetched: Path) -> Diagnosis:
 
 
 def parse_gpus(listing: str) -> list[VisibleGpu]:
-    """Some GPUs give no size, and get 0."""
+    """Parse the CSV output of nvidia-smi. A GPU that reports no memory gets 0 gigabytes."""
     rows = (line.rsplit(", ", 2) for line in listing.splitlines())
     return [
         VisibleGpu(name, int(mib) / 1024 if mib.isdigit() else 0, driver)
@@ -100,17 +103,21 @@ def parse_gpus(listing: str) -> list[VisibleGpu]:
 def check_gpus(
     topic: str, needs: Needs, gpus: Sequence[VisibleGpu], cuda: str | None
 ) -> Iterator[Diagnosis]:
-    """`cuda` is the version that torch was built for."""
+    """Check the driver's version and the memory of the smallest GPU.
+
+    Args:
+        cuda: The CUDA version that torch was built for, or None for a CPU-only build.
+    """
     smallest = min(gpus, key=lambda gpu: gpu.gigabytes)
     if cuda is None:
-        yield Diagnosis("FAIL", topic, "this torch is built for the CPU alone")
+        yield Diagnosis("FAIL", topic, "torch is a CPU-only build: install a CUDA build")
     elif oldest := _OLDEST_DRIVER.get(int(cuda.split(".")[0])):
-        detail = f"its driver is {smallest.driver}, and torch's CUDA {cuda} needs {oldest} or later"
+        detail = f"the driver is {smallest.driver}, and torch's CUDA {cuda} needs {oldest} or later"
         yield judged(int(smallest.driver.split(".")[0]) >= oldest, topic, detail)
     else:
         yield Diagnosis("skip", topic, f"frr does not know which driver CUDA {cuda} needs")
     if not smallest.gigabytes:
-        yield Diagnosis("skip", topic, f"{smallest.name} does not give its memory")
+        yield Diagnosis("skip", topic, f"{smallest.name} does not report its memory")
         return
     detail = f"{smallest.name} has {smallest.gigabytes:.0f} GB, and `engine.gpu_model` or "
     detail += f"the registry entry's `gpu_memory_gb` says {needs.gpu_memory_gb:g}"
@@ -118,7 +125,10 @@ def check_gpus(
 
 
 def check_compiler(topic: str) -> Diagnosis:
-    """Triton compiles a Python extension when vLLM starts, and finds its compiler in this way."""
+    """Check that a C compiler can include Python.h.
+
+    Triton compiles a Python extension when vLLM starts, and finds its compiler in the same way.
+    """
     compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
     if not compiler or not shutil.which(compiler):
         return Diagnosis("FAIL", topic, "vLLM needs gcc: load its module first, or set CC")

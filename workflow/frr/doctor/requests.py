@@ -1,4 +1,4 @@
-"""Puts the same few requests to one engine. Each engine needs a process of its own."""
+"""Send a fixed set of test requests to one engine. Each engine needs a process of its own."""
 
 import sys
 from pathlib import Path
@@ -7,16 +7,7 @@ import numpy as np
 
 from frr.base import Record
 from frr.engines.comparison import regret
-from frr.engines.interface import (
-    Capture,
-    Edit,
-    Generate,
-    Pool,
-    Score,
-    Site,
-    Stop,
-    VectorTable,
-)
+from frr.engines.interface import Capture, Edit, Generate, Pool, Score, Site, Stop, VectorTable
 from frr.jobs.progress import start_logging
 from frr.models.settings import Hardware, ModelJob
 from frr.running.certificates import sample_text
@@ -27,36 +18,45 @@ _LENGTH, _NEW_TOKENS = 2 * CHUNK + 1, 16
 
 
 class Answers(Record):
-    """Each list has the unedited request first, and then one for each edit."""
+    """An engine's results for the test requests.
+
+    `states`, `scores` and `tokens` hold the unedited request first, then one request for each edit.
+    """
 
     states: list[list[list[float]]]
     """[request, layer, width]"""
     scores: list[list[float]]
     tokens: list[list[int]]
     regrets: list[float]
-    """For each rival: by how many nats, at most, this engine prefers its own tokens."""
+    """For each rival engine, the most nats by which this engine prefers its own token."""
     dtype: str
     certificate: Path | None
     mode: str | None = None
-    """On vLLM."""
+    """The mode that vLLM ran in, or None on transformers."""
 
 
 class EngineTrial(Record):
+    """The engine to test, and the settings to run it with."""
+
     settings: ModelJob
     hardware: Hardware
     model: Path
     rivals: list[list[list[int]]] = []
-    """The `tokens` of other engines."""
+    """The `Answers.tokens` of the engines to compare with."""
 
 
 class _Unchecked(Runner):
+    """A runner that uses decode graphs without a certificate, so that they can be tested."""
+
     def graphs_are_checked(self) -> bool:
         return True
 
 
 def answer(trial: EngineTrial) -> Answers:
+    """Capture, score and generate on one sample text, without an edit and with each test edit."""
     runner = _Unchecked({"journal_version": 0}, trial.settings, trial.hardware, trial.model)
-    depth, engine = runner.model.layers, runner.engine(_LENGTH + _NEW_TOKENS, hooks=True)
+    depth = runner.model.layers
+    engine = runner.engine(_LENGTH + _NEW_TOKENS, hooks=True)
     tokens = (runner.codec.encode(sample_text()) * _LENGTH)[:_LENGTH]
     arms = [(), *((edit,) for edit in _edits(depth, runner.model.width))]
     layers = tuple(sorted({0, (depth + 1) // 2, depth}))
@@ -64,7 +64,7 @@ def answer(trial: EngineTrial) -> Answers:
     states = dict(engine.capture([Capture(tokens=tokens, edits=a, pools=(pool,)) for a in arms]))
     scores = dict(engine.score([Score(tokens=tokens, edits=a, start=CHUNK - 2) for a in arms]))
     requests = [Generate(tokens=tokens, edits=a, max_tokens=_LENGTH + _NEW_TOKENS) for a in arms]
-    # Alone, a request's last chunk is one edited token, which looks like a decode step.
+    # Requests go one at a time: the last chunk is then one edited token, like a decode step.
     written = [dict(engine.generate([request], Stop()))[0].tokens for request in requests]
     return Answers(
         states=[states[index][0][0].tolist() for index in range(len(arms))],
@@ -81,14 +81,14 @@ def answer(trial: EngineTrial) -> Answers:
 
 
 def _edits(depth: int, width: int) -> list[Edit]:
-    """Random directions, so that an edit that is skipped cannot pass for rounding."""
+    """Return edits in random directions, so that a skipped edit cannot pass for rounding error."""
     random = np.random.default_rng(0)
     positions = (*range(CHUNK - 4, _LENGTH - 1, 2), _LENGTH - 1)
 
     def edit(layers: set[int], site: Site = "residual") -> Edit:
         values = random.standard_normal((len(layers), len(positions), width), np.float32)
-        table, rows = VectorTable(tuple(sorted(layers)), values), tuple(range(len(positions)))
-        return Edit("replace", table, positions, rows, site=site)
+        table = VectorTable(tuple(sorted(layers)), values)
+        return Edit("replace", table, positions, tuple(range(len(positions))), site=site)
 
     middle = (depth + 1) // 2
     return [edit({0}), edit({middle}), edit(set(range(1, middle + 1)), site="mlp_output")]

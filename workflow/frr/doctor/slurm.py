@@ -1,4 +1,4 @@
-"""Whether the cluster would take the study's jobs, and whether its nodes could run them."""
+"""Check that the cluster would accept the study's jobs, and that its nodes could run them."""
 
 import re
 import shutil
@@ -21,11 +21,15 @@ _NODE_CHECK_MINUTES = 10
 
 
 def check_slurm(study: Study, jobs: Jobs, profile: Path, on_nodes: bool) -> Iterator[Diagnosis]:
-    """Nothing is submitted, unless `on_nodes`."""
+    """Test each kind of job with `sbatch --test-only`, which submits nothing.
+
+    Args:
+        on_nodes: Also queue a short job like each model's, and check the node that it gets.
+    """
     if Path("profiles/default").exists():
         yield Diagnosis("FAIL", "SLURM", "profiles/default overrides any --profile: remove it")
     if not shutil.which("sbatch"):
-        yield Diagnosis("FAIL" if on_nodes else "skip", "SLURM", "this machine has no sbatch")
+        yield Diagnosis("FAIL" if on_nodes else "skip", "SLURM", "sbatch was not found here")
         return
     try:
         settings = slurm("scontrol", "show", "config")
@@ -38,19 +42,22 @@ def check_slurm(study: Study, jobs: Jobs, profile: Path, on_nodes: bool) -> Iter
         enough = not 0 < int(age[1]) <= _MIN_JOB_AGE
         yield judged(enough, "SLURM", f"MinJobAge is {age[1]} s; squeue needs over {_MIN_JOB_AGE}")
     yield _try("jobs with no GPU", site, site.resources("", {"mem_mb": 16000, "runtime": 120}))
+    attempts = 1 + site.profile.get("retries", 0)
     nodes: dict[tuple[str, tuple[str, ...]], None] = {}
     for (rule, model), minutes in _longest_jobs(study, jobs).items():
-        first, last = (
-            site.resources(rule, _size(study, model, minutes, attempt))
-            for attempt in (1, 1 + site.profile.get("retries", 0))
-        )
-        yield (found := _try(f"{rule} of {model}", site, first))
+        first = site.resources(rule, _size(study, model, minutes, 1))
+        last = site.resources(rule, _size(study, model, minutes, attempts))
+        subject = f"{rule} of {model}"
+        found = _try(subject, site, first)
+        yield found
         if found.level != "ok":
             continue
-        if (cap := capped_minutes(first)) and cap < minutes:
-            detail = f"{rule} of {model} may take {minutes} minutes, in jobs of {cap} each"
+        cap = capped_minutes(first)
+        if cap and cap < minutes:
+            detail = f"{subject} may take {minutes} minutes, split into jobs of {cap} minutes"
             yield Diagnosis("note", "SLURM", detail)
-        if (retried := _try(f"{rule} of {model}", site, last)).level != "ok":
+        retried = _try(subject, site, last)
+        if retried.level != "ok":
             yield Diagnosis("note", "SLURM", f"on its last retry, {retried.detail}")
         nodes[model, tuple(site.options({**first, "runtime": _NODE_CHECK_MINUTES}))] = None
     if on_nodes:
@@ -61,7 +68,7 @@ def check_slurm(study: Study, jobs: Jobs, profile: Path, on_nodes: bool) -> Iter
 
 
 def _longest_jobs(study: Study, jobs: Jobs) -> dict[tuple[str, str], int]:
-    """The minutes of the longest pack, by rule and model."""
+    """Return the time limit in minutes of the longest pack, by rule and model."""
     longest: dict[tuple[str, str], int] = {}
     for indices in plan_packs(study, Costs(study), jobs):
         rule, first = jobs[indices[0]]
@@ -93,11 +100,11 @@ def _try(subject: str, site: Site, resources: Resources) -> Diagnosis:
 
 
 def _on_a_node(needs: Needs, options: tuple[str, ...]) -> list[Diagnosis]:
-    """It waits in the queue as the model's jobs will."""
+    """Run the node check through srun. It waits in the queue, as the model's jobs will."""
     command = (sys.executable, "-m", "frr.doctor.node", needs.model_dump_json())
     try:
         printed = slurm("srun", "--job-name=frr-doctor", *options, *command)
     except SlurmError as error:
         return [Diagnosis("FAIL", needs.name, f"frr does not start on a compute node: {error}")]
-    # A site's prolog may print too.
+    # The cluster's prolog script may print other lines.
     return FINDINGS.validate_json(next(x for x in printed.splitlines() if x.startswith("[[")))

@@ -1,4 +1,4 @@
-"""Whether the disk, the models and their GPUs will do."""
+"""Check a study's disk space, its models and their GPU memory."""
 
 import os
 import shutil
@@ -19,6 +19,7 @@ Jobs = Sequence[tuple[str, Mapping[str, str]]]
 
 
 def check_disk(study: Study, jobs: Jobs) -> Iterator[Diagnosis]:
+    """Check that the disk has room for the results of these jobs."""
     costs = Costs(study)
     needed = sum(costs.of(*job).bytes for job in jobs)
     folder = next(p for p in (study.results, study.results.parent, Path()) if p.exists())
@@ -28,17 +29,20 @@ def check_disk(study: Study, jobs: Jobs) -> Iterator[Diagnosis]:
 
 
 def check_models(study: Study) -> Iterator[Diagnosis]:
+    """Check each model's registry entry or API key, and that it fits on its GPUs."""
     for name in (use.name for use in study.config.models):
         entry = study.config.registry[name]
         if not isinstance(entry, EndpointEntry):
             yield from check_entry(name, entry)
         elif variable := entry.key_variable:
             found = bool(os.environ.get(variable))
-            yield judged(found, name, f"its key, {variable}, is {'set' if found else 'not set'}")
+            yield judged(
+                found, name, f"its API key, {variable}, is {'set' if found else 'not set'}"
+            )
     for warning in (*family_warnings(study), *engine_warnings(study)):
         yield Diagnosis("note", "engine", warning)
     for row in gpu_fit(study):
-        detail = f"weights and cache fit {row['gpus']} GPU(s): {row['fits']}"
+        detail = f"weights and KV cache fit on {row['gpus']} GPU(s): {row['fits']}"
         if "full_traces" in row:
             yield judged(row["full_traces"] > 0, row["model"], detail)
         else:

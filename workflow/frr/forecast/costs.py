@@ -1,6 +1,5 @@
-"""Tokens, hours and disk for each job."""
+"""Forecast the tokens, hours and disk space of each job."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -27,10 +26,12 @@ from frr.traces.records import Trace, read_traces
 _PROMPT_TOKENS = 700
 _MENTIONS_A_TOKEN = 0.15
 _TEXT_BYTES = {"rollout": 20, "ask": 10, "intervene": 16}
-"""For each written token: the result and its journal."""
+"""The bytes of result and journal for each generated token, by rule."""
 
 
 class Cost(NamedTuple):
+    """The forecast for a job or a model load. `written` and `read` count tokens."""
+
     requests: float = 0
     written: float = 0
     read: float = 0
@@ -41,42 +42,52 @@ class Cost(NamedTuple):
 
 
 class Costs:
-    """Forecasts jobs, from what earlier ones measured if it can, and notes each figure's basis."""
+    """Forecasts the cost of jobs, from the measurements of earlier jobs where there are any.
+
+    `basis` records whether each figure that was used is measured or assumed.
+    """
 
     def __init__(self, study: Study) -> None:
         self._study, self._config, self._layout = study, study.config, study.layout
         self.basis: dict[str, str] = {}
-        self._lengths, self._rate = cache(self._find_lengths), cache(self._find_rate)
+        self._lengths = cache(self._find_lengths)
+        self._rate = cache(self._find_rate)
         self._concepts = cache(lambda family: len(checked_concepts(study, family)))
-        self.width, self._mention_rate = cache(self._find_width), cache(self._find_mention_rate)
+        self._vector_bytes = cache(self._find_vector_bytes)
+        self._mention_rate = cache(self._find_mention_rate)
 
     def of(self, rule: str, job: Wildcards) -> Cost:
-        """Without the load of its model, which it may share."""
+        """Return a job's cost without loading its model, since jobs may share one load."""
         if rule in ("reduce", "vectors"):
             copies = 1 + FOLDS if rule == "reduce" else 1
             return Cost(bytes=self._activation_bytes({"model": job["author"], **job}, copies))
         if rule not in (*MODEL_RULES, "ask"):
             return Cost()
         works = work_of(self._study, rule, job, self._lengths(job["author"], job["family"]))
-        requests, written, read = (sum(column) for column in list(zip(*works, strict=True))[1:])
-        if rule == "ask":
-            return Cost(requests, written, read, bytes=written * _TEXT_BYTES[rule])
-        hours, gpus = self.hours(rule, job), self._gpus(job[MODEL_RULES[rule]])
+        requests = sum(work.requests for work in works)
+        written = sum(work.written for work in works)
+        read = sum(work.read for work in works)
         size = written * _TEXT_BYTES.get(rule, 0)
+        if rule == "ask":
+            return Cost(requests, written, read, bytes=size)
+        hours = self.hours(rule, job)
         if rule == "dump":
             size = self._activation_bytes(job, traces_in(self._study, job))
         elif rule == "reread":
             size = requests * self._rereading_bytes(job)
         elif rule == "capture_mentions":
-            size = read * self._mention_bytes(job["model"], job["author"], job["family"])
-        return Cost(requests, written, read, hours, hours * gpus, size)
+            each = self._vector_bytes(job["model"]) * len(self._study.mention_layers(job["model"]))
+            size = read * (each * self._mention_rate(job["author"], job["family"]))
+        gpu_hours = hours * self._gpus(job[MODEL_RULES[rule]])
+        return Cost(requests, written, read, hours, gpu_hours, size)
 
     def hours(self, rule: str, job: Wildcards) -> float:
-        """Of a model job."""
+        """Return the hours that a model job takes, without loading its model."""
         works = work_of(self._study, rule, job, self._lengths(job["author"], job["family"]))
         return sum(self._seconds(job[MODEL_RULES[rule]], work) for work in works) / 3600
 
     def of_load(self, model: str) -> Cost:
+        """Return the cost of loading a model once."""
         basis = self._rate(model, "load")
         hours = (basis.load_seconds if isinstance(basis, Roofline) else 1 / basis) / 3600
         return Cost(hours=hours, gpu_hours=hours * self._gpus(model), loads=1)
@@ -88,8 +99,8 @@ class Costs:
     def _gpus(self, model: str) -> int:
         return 0 if self._study.numerics(model).device == "cpu" else self._study.gpus(model)
 
-    def _activation_bytes(self, job: Mapping[str, str], traces: int) -> float:
-        """The size of so many traces' sums, if every window that they cover held every concept."""
+    def _activation_bytes(self, job: Wildcards, traces: int) -> float:
+        """Return the size of this many traces' sums, if every covered window held every concept."""
         sampling = self._study.sampling(job["model"], job["author"], job["family"])
         lengths = self._lengths(job["author"], job["family"])
         end = lengths.total - lengths.prompt if sampling.origin == "response" else lengths.total
@@ -100,25 +111,18 @@ class Costs:
             covered = (1 - (timestamp - end) / sampling.window for timestamp in view.timestamps)
             return len(view.layers) * sum(min(max(share, 0), 1) for share in covered)
 
-        each = 4 * (self.width(job["model"]) or 0) * self._concepts(job["family"])
+        each = self._vector_bytes(job["model"]) * self._concepts(job["family"])
         return traces * each * sum(map(vectors, sampling.views().values()))
 
-    def _rereading_bytes(self, job: Mapping[str, str]) -> float:
-        """The size of one trace's sums, if every kind of concept were read again."""
+    def _rereading_bytes(self, job: Wildcards) -> float:
+        """Return the size of one trace's sums, if every kind of concept were reread."""
         sampling = self._study.sampling(job["model"], job["author"], job["family"])
         views = len(VIEWS) + len(self._config.rereading.sentences if self._config.rereading else ())
-        cells = (
-            (1 + len(sampling.timestamps)) * len(sampling.layers) * self._concepts(job["family"])
-        )
-        return 4.0 * (self.width(job["model"]) or 0) * views * cells
-
-    def _mention_bytes(self, model: str, author: str, family: str) -> float:
-        """For each token of a trace."""
-        each = 4.0 * (self.width(model) or 0) * len(self._study.mention_layers(model))
-        return each * self._mention_rate(author, family)
+        vectors = views * (1 + len(sampling.timestamps)) * len(sampling.layers)
+        return vectors * self._concepts(job["family"]) * self._vector_bytes(job["model"])
 
     def _find_mention_rate(self, author: str, family: str) -> float:
-        """Mentions a token, in the first shard of traces if there is one."""
+        """Return the mentions per token, measured on the first shard of traces if it exists."""
         where = {"family": family, "naming": self._study.analysed(author, family)[-1]}
         shard = self._study.shards(family)[0]
         rate, origin = _MENTIONS_A_TOKEN, "assumed"
@@ -131,19 +135,21 @@ class Costs:
         self.basis[f"{author}, {family}: mentions"] = f"{origin}: {100 * rate:.0f} in 100 tokens"
         return rate
 
-    def _find_width(self, model: str) -> int | None:
-        if (fetched := Path(fill(self._layout.model, model=model))).exists():
-            return read_model(fetched).width
-        if (width := self._config.entry(model).width) is None:
-            self.basis[f"{model}: disk"] = "activations left out: give its `width` in the registry"
-        return width
+    def _find_vector_bytes(self, model: str) -> float:
+        """Return the size of one float32 activation vector, or 0 if the width is unknown."""
+        fetched = Path(fill(self._layout.model, model=model))
+        width = read_model(fetched).width if fetched.exists() else self._config.entry(model).width
+        if width is None:
+            self.basis[f"{model}: disk"] = "activations not counted: set `width` in the registry"
+        return 4.0 * (width or 0)
 
     def _find_lengths(self, author: str, family: str) -> MeanLengths:
-        limit, subject = self._config.decoding.max_tokens, f"{author}, {family}: trace length"
+        limit = self._config.decoding.max_tokens
+        subject = f"{author}, {family}: trace length"
         paths = Path().glob(as_glob(fill(self._layout.traces, author=author, family=family)))
         headers = []
         for path in paths:
-            with suppress(DamagedFileError):  # It is about to be made again.
+            with suppress(DamagedFileError):  # A damaged file is about to be made again.
                 headers.append(read_header(path, "traces")["provenance"])
         found = [
             made["mean_tokens"]
@@ -152,11 +158,9 @@ class Costs:
             and made["arguments"]["settings"]["decoding"]["max_tokens"] == limit
         ]
         if found:
-            lengths = MeanLengths(
-                *(fmean(one[part] for one in found) for part in MeanLengths._fields)
-            )
-            self.basis[subject] = f"measured: {lengths.total:,.0f} tokens"
-            return lengths
+            mean_total = fmean(one["total"] for one in found)
+            self.basis[subject] = f"measured: {mean_total:,.0f} tokens"
+            return MeanLengths(fmean(one["prompt"] for one in found), mean_total)
         entry = self._config.registry.get(author)
         typical = entry.typical_tokens if isinstance(entry, ModelEntry) else None
         total = min(typical or limit, limit)
@@ -165,15 +169,16 @@ class Costs:
         return MeanLengths(min(_PROMPT_TOKENS, total / 2), total)
 
     def _find_rate(self, model: str, activity: Activity) -> float | Roofline:
-        """Effort a second as measured, or else a roofline, or else the registry's guess."""
+        """Return the measured effort per second, or else a roofline, or else the entry's guess."""
         entry, engines = self._config.entry(model), self._study.hardware(model).records
         assert engines is not None
         speeds = Speeds(engines, entry.source, self._study.numerics(model), entry.gpus)
         guess = 1 / (60 * entry.load_minutes) if activity == "load" else entry.tokens_per_second
-        rate = (measured := speeds.rate(activity)) or guess
+        measured = speeds.rate(activity)
+        rate = measured or guess
         if not measured and (roofline := Roofline.of(self._study, model)):
             gpus = f"{entry.gpus} {self._config.engine.gpu_model}"
-            self.basis[f"{model}: {activity}"] = f"assumed: a roofline for {gpus}"
+            self.basis[f"{model}: {activity}"] = f"assumed: a roofline estimate for {gpus}"
             return roofline
         figure = f"{rate:,.0f} tokens written a second"
         if activity in ("capture", "score"):

@@ -1,4 +1,4 @@
-"""Whether each model fits its GPUs, and what each experiment could detect."""
+"""Forecast whether each model fits on its GPUs, and what each experiment could detect."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,13 +10,15 @@ from frr.study.study import Study
 
 
 def gpu_fit(study: Study) -> Iterator[dict[str, Any]]:
+    """Yield a row for each model on a GPU: its memory use, and how many full-length traces fit."""
     tokens = study.config.decoding.max_tokens
     for model in (use.name for use in study.config.readers):
         if study.numerics(model).device == "cpu":
             continue
         row = {"model": model, "gpus": study.gpus(model), "usable_gb": usable_gb(study, model)}
-        if (roofline := Roofline.of(study, model)) is None:
-            yield row | {"fits": "unknown: give billion_parameters and kv_width in the registry"}
+        roofline = Roofline.of(study, model)
+        if roofline is None:
+            yield row | {"fits": "unknown: set billion_parameters and kv_width in the registry"}
             continue
         yield row | {
             "weights_gb": roofline.weights_gb,
@@ -27,6 +29,10 @@ def gpu_fit(study: Study) -> Iterator[dict[str, Any]]:
 
 
 def sensitivity(study: Study) -> Iterator[dict[str, Any]]:
+    """Yield the smallest change in accuracy that each model's experiment could detect.
+
+    `at_best` treats a puzzle's namings as independent, and `at_worst` counts them as one.
+    """
     for model, name in study.runs():
         experiment = study.config.experiments[name]
         if "accuracy" not in experiment.outcomes:

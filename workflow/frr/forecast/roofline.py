@@ -1,6 +1,6 @@
-"""How long a model's work takes on a GPU, from the model's size and the GPU's data sheet.
+"""Estimate how long a model's work takes on a GPU, from its size and the GPU's data sheet.
 
-A step of decoding is bound by reading the weights and the cache, and reading given tokens by the
+A decoding step is bound by reading the weights and the KV cache from memory, and prefill by the
 matrix products. The shares and overheads below are assumptions: none has been measured on a GPU.
 """
 
@@ -12,25 +12,27 @@ from frr.running.speeds import Work
 from frr.study.study import Study
 
 _WORKSPACE_GB = 4
-"""On each GPU, for activations, CUDA graphs and the driver."""
+"""The memory that each GPU sets aside for activations, CUDA graphs and the driver."""
 _SHARE_OF_BANDWIDTH, _SHARE_OF_FLOPS = 0.7, 0.5
 _SECONDS_A_LAYER = {"compiled": 5e-5, "eager": 3e-4}
-"""Launches and all-reduces, in each step."""
+"""The overhead of kernel launches and all-reduces, for each layer in each decoding step."""
 _START_SECONDS, _DISK_GB_A_SECOND = 120, 1
 _LARGEST_BATCH = 256
 
 
 def usable_gb(study: Study, model: str) -> float:
-    """For weights and cache, on all of the model's GPUs."""
+    """Return the memory left for weights and KV cache, summed over the model's GPUs."""
     each = study.gpu_memory_gb(model) * study.config.engine.gpu_memory_utilization
     return study.gpus(model) * (each - _WORKSPACE_GB)
 
 
 @dataclass(frozen=True)
 class Roofline:
+    """A roofline model of one language model's speed and memory use on its GPUs."""
+
     gpu: Gpu
     working_gpus: int
-    """At a time. On transformers they take turns."""
+    """How many GPUs compute at the same time. On transformers they take turns."""
     layers: int
     width: int
     parameters: float
@@ -42,12 +44,9 @@ class Roofline:
 
     @classmethod
     def of(cls, study: Study, model: str) -> Self | None:
-        """None for a model on the CPU, or of unknown size."""
-        entry, engine, tuning = (
-            study.config.entry(model),
-            study.numerics(model),
-            study.config.engine,
-        )
+        """Return a model's roofline, or None if it runs on the CPU or its size is unknown."""
+        entry = study.config.entry(model)
+        engine, tuning = study.numerics(model), study.config.engine
         if engine.device == "cpu" or not (entry.billion_parameters and entry.kv_width):
             return None
         size = 4 if (engine.dtype or entry.dtype) == "float32" else 2
@@ -67,7 +66,7 @@ class Roofline:
         )
 
     def sequences(self, tokens: float) -> int:
-        """How many of this length the cache holds."""
+        """Return how many sequences of this length the KV cache holds."""
         return max(int((self.usable_gb - self.weights_gb) / (self.cache_gb_a_token * tokens)), 0)
 
     @property
@@ -75,6 +74,7 @@ class Roofline:
         return _START_SECONDS + self.weights_gb / _DISK_GB_A_SECOND
 
     def seconds(self, work: Work) -> float:
+        """Return the time that prefill and decoding take for this work."""
         if not work.requests:
             return 0
         given, new = work.read / work.requests, work.written / work.requests
@@ -89,6 +89,9 @@ class Roofline:
         return reading + work.written / batch * (step + self.layers * _SECONDS_A_LAYER[mode])
 
     def _product_seconds(self, context: float) -> float:
-        """For one token. It counts every expert of a mixture, and so errs on the slow side."""
+        """Return the time of one token's matrix products.
+
+        Every expert of a mixture is counted, so the estimate errs on the slow side.
+        """
         operations = 2 * self.parameters + 4 * self.layers * self.width * context
         return operations / (self.working_gpus * self.gpu.teraflops * 1e12 * _SHARE_OF_FLOPS)

@@ -1,4 +1,4 @@
-"""Which verdicts a study can reach, and whether it is large enough, before anything runs."""
+"""Forecast which verdicts a study can reach, and whether it is large enough to reach them."""
 
 from collections.abc import Collection, Iterator, Sequence
 from math import prod
@@ -24,20 +24,25 @@ from frr.study.study import Study
 
 RISE_SPREAD = Spread(namings=0.04, puzzles=0.1, residual=0.75)
 GAIN_SPREAD = Spread(namings=0.01, puzzles=0.03, residual=DISCORDANCE**0.5)
-"""What is assumed of a rise in cosine and of a gain in accuracy. A verdict uses the study's own."""
+"""The assumed spreads of a rise in cosine and a gain in accuracy. Verdicts use measured ones."""
 
 
 class Outlook(NamedTuple):
-    """One criterion of one reading."""
+    """The obstacles, sample size and power goal for one criterion of one reading."""
 
     obstacles: Sequence[str]
-    """Why it cannot be `supported`, whatever the model does."""
+    """The reasons why the verdict cannot be `supported`, whatever the model does."""
     namings: int = 0
     puzzles: int = 0
     goal: Goal = Goal(1)
 
 
 def reachable_verdicts(study: Study) -> Iterator[dict[str, Any]]:
+    """Yield a row for each reading and criterion that says whether it can be `supported`.
+
+    If it can, the row also has the smallest detectable effect, and the namings and puzzles that it
+    takes to detect the effect stated under `verdicts`.
+    """
     stated = study.config.verdicts
     for reading in study.config.readings():
         for criterion, outlook, spread, effect in (
@@ -47,20 +52,17 @@ def reachable_verdicts(study: Study) -> Iterator[dict[str, Any]]:
         ):
             obstacles, namings, puzzles, goal = outlook
             row: dict[str, Any] = dict(zip(("model", "traces_of", "family"), reading, strict=True))
-            row |= {
-                "criterion": criterion,
-                "reachable": not obstacles,
-                "why_not": "; ".join(obstacles),
-            }
+            row.update(criterion=criterion, reachable=not obstacles, why_not="; ".join(obstacles))
             if not obstacles:
-                size = goal.needed_size(spread, effect, namings)
-                row |= {"namings": namings, "puzzles": puzzles}
-                row |= {"finds": goal.detectable(spread, namings, puzzles), "stated_effect": effect}
-                row |= dict(zip(("needs_namings", "needs_puzzles"), size, strict=True))
+                row.update(namings=namings, puzzles=puzzles)
+                row.update(finds=goal.detectable(spread, namings, puzzles), stated_effect=effect)
+                needs_namings, needs_puzzles = goal.needed_size(spread, effect, namings)
+                row.update(needs_namings=needs_namings, needs_puzzles=needs_puzzles)
             yield row
 
 
 def _rise(study: Study, model: str, author: str, family: str, needs_clean: bool) -> Outlook:
+    """Return the outlook for C1, or for C2 if `needs_clean`."""
     cell, design = study.config.cell(author, family), study.config.rereading
     sampling = study.sampling(model, author, family)
     first, last = sampling.timestamps[0], sampling.timestamps[-1]
@@ -81,6 +83,7 @@ def _rise(study: Study, model: str, author: str, family: str, needs_clean: bool)
 
 
 def _gain(study: Study, model: str, author: str, family: str) -> Outlook:
+    """Return the outlook for C3, which needs both positive and negative steering."""
     if model != author:
         return Outlook([NOT_OWN_TRACES])
     own = [study.config.experiments[name] for steered, name in study.runs() if steered == model]
@@ -102,15 +105,14 @@ def _gain(study: Study, model: str, author: str, family: str) -> Outlook:
             obstacles += _too_few(*max(designed), "`held_out`") if designed else [advice]
         sizes.append(max(usable, key=prod, default=(0, 0)))
         settings.append(len(usable))
-    return Outlook(
-        list(dict.fromkeys(obstacles)), *min(sizes, key=prod), Goal(C3_TESTS, max(settings))
-    )
+    namings, puzzles = min(sizes, key=prod)
+    return Outlook(list(dict.fromkeys(obstacles)), namings, puzzles, Goal(C3_TESTS, max(settings)))
 
 
 def _settings(
     experiment: Design, names: Collection[str], controls: Collection[str]
 ) -> Iterator[Condition]:
-    """Its conditions of these names that are compared with all of these controls."""
+    """Yield the experiment's conditions that have one of these names and all these controls."""
     arms = {condition.name for condition in experiment.conditions()}
     for condition in experiment.likely_conditions():
         if condition.name in names and set(controls) <= controls_of(condition.name, arms).keys():
@@ -119,6 +121,6 @@ def _settings(
 
 def _too_few(namings: int, puzzles: int, setting: str) -> Iterator[str]:
     if namings < MIN_NAMINGS:
-        yield f"it takes {MIN_NAMINGS} obfuscated `namings`, and has {namings}"
+        yield f"the study needs {MIN_NAMINGS} obfuscated `namings`, and has {namings}"
     if puzzles < MIN_PUZZLES:
-        yield f"it takes {MIN_PUZZLES} under {setting}, and has {puzzles}"
+        yield f"the study needs {MIN_PUZZLES} under {setting}, and has {puzzles}"

@@ -1,1 +1,1 @@
-"""All that is only about the paper: its numbered figures and tables, and the values it reports."""
+"""The code that is specific to the paper: its numbered figures, tables and reported values."""

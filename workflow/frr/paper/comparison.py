@@ -1,4 +1,4 @@
-"""Which of the paper's numbers a study measures in the same way. docs/paper.md gives the rules."""
+"""Find the paper's numbers that a study measures in the same way. docs/paper.md has the rules."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -22,10 +22,11 @@ _NEGATIVE = {"probe": "negative", "window": (2000, 4000), "timestamp": 4000, "st
 BEST_OF_LAYERS = (20, 30, 40, 50)
 
 Place = tuple[str, dict[str, Any]]
+"""A table of the study, and the column values that select a row in it."""
 
 
 def matches(study: Study) -> list[Match]:
-    """The reported numbers that this study also measures, and where its own values are."""
+    """Return the reported numbers that this study also measures, and where its values are."""
     decoding = study.config.decoding
     greedy = not (decoding.temperature or decoding.recommended)
     in_tokens = study.config.representations.unit == "tokens"
@@ -40,16 +41,18 @@ def matches(study: Study) -> list[Match]:
 
 
 def _is_the_papers(study: Study, model: str, name: str, kind: str) -> bool:
+    """Whether the family is set up as in the paper, and the model's traces are not imported."""
     family = source_of(study.config.families[name])
-    if isinstance(family, BlocksWorld) and (
-        (family.blocks, family.goal_size, family.max_steps) != (4, 3, None)
-    ):
+    if family.kind != kind or model in study.config.imports:
         return False
-    return family.kind == kind and model not in study.config.imports
+    if isinstance(family, BlocksWorld):
+        return (family.blocks, family.goal_size, family.max_steps) == (4, 3, None)
+    return True
 
 
 def _places(study: Study, reported: Reported, model: str, family: str) -> Iterator[Place]:
-    cell, own = study.config.cell(model, family), {"model": model, "family": family}
+    cell = study.config.cell(model, family)
+    own = {"model": model, "family": family}
     if reported.quantity in ("accuracy", "response_tokens"):
         if reported.naming in cell.namings:
             yield "accuracy", own | {"naming": reported.naming}
@@ -67,6 +70,7 @@ def _places(study: Study, reported: Reported, model: str, family: str) -> Iterat
 
 
 def _steering_places(study: Study, reported: Reported, model: str, family: str) -> Iterator[Place]:
+    """Yield the place of a steering result in the first experiment with the paper's design."""
     negative = reported.quantity == "negative_effect"
     design, scale = (_NEGATIVE, 1) if negative else (_POSITIVE, 2 / 3)
     layers = BEST_OF_LAYERS if reported.layer is None else (reported.layer,)
@@ -106,7 +110,7 @@ _OURS = ["study_value", "study_low", "study_high", "chance"]
 
 
 def side_by_side(rows: Sequence[Match], tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Each reported number, beside the study's own from these tables."""
+    """Return a table with each matched number of the paper beside the study's own value."""
     reported = read_reported()
     both = [
         dict(reported[match.row]) | _measured(reported[match.row], match, tables[match.table])

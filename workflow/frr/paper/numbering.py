@@ -1,4 +1,4 @@
-"""What each of the paper's numbered figures and tables shows, by frr's name for it."""
+"""The paper's figure and table numbers, mapped to frr's names for what they show."""
 
 from typing import TYPE_CHECKING, Literal
 

@@ -12,10 +12,12 @@ Quantity = Literal[
 
 
 class Reported(Record):
+    """One number that the paper reports, with the setting that it was measured in."""
+
     source: str
     quantity: Quantity
     model: str
-    """Its name in the registry."""
+    """The model's name in the registry."""
     family: str
     naming: str | None = None
     kind: str | None = None
@@ -27,19 +29,20 @@ class Reported(Record):
 
 
 class Match(Record):
-    """A reported number whose model and setting a study has."""
+    """A reported number that a study measures with the same model and setting."""
 
     row: int
-    """Its place among the reported numbers."""
+    """The number's index in `read_reported()`."""
     table: str
     where: dict[str, str | int | float]
-    """The cells that pick the study's own row from that table."""
+    """The column values that select the study's own row in `table`."""
 
 
 REPORTED = RESOURCES / "paper" / "reported.csv"
 
 
 def read_reported() -> list[Reported]:
+    """Return every number that the paper reports."""
     with REPORTED.open(encoding="utf-8", newline="") as file:
         rows = ({key: cell for key, cell in row.items() if cell} for row in csv.DictReader(file))
         return list(map(Reported.model_validate, rows))

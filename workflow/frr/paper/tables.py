@@ -1,4 +1,4 @@
-"""Tables in the paper's layout: the files that each is made from, and how."""
+"""The tables in the paper's layout: the input files of each, and how it is built from them."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -22,10 +22,12 @@ _CELL = ["model", "family"]
 
 
 class PaperTable(NamedTuple):
+    """One of the paper's tables: `inputs` lists its files, and `make` builds it from them."""
+
     inputs: Callable[[Study, Scope], list[str]]
     make: Callable[[list[Path], Scope], pd.DataFrame]
     caption: str = ""
-    """By default, that of the study's table of the same name."""
+    """If empty, the caption of the study's table of the same name is used."""
 
 
 def _scores(study: Study, writings: Iterable[tuple[str, str]], scope: Scope) -> list[str]:
@@ -52,15 +54,16 @@ def _prompts(study: Study, scope: Scope) -> list[str]:
     ]
 
 
-def _steering(table: str, study: Study, scope: Scope) -> list[str]:
+def _steering_tests(study: Study, scope: Scope) -> list[str]:
     runs = targets.runs_in_figure(study, "positive_steering", scope)
-    return targets.statistics_files(study, table, runs)
+    return targets.statistics_files(study, "steering_tests", runs)
 
 
 def _trials_and_scores(study: Study, scope: Scope) -> list[str]:
-    config, runs = study.config, targets.runs_in_figure(study, "positive_steering", scope)
+    config = study.config
+    runs = targets.runs_in_figure(study, "positive_steering", scope)
     steered = {(model, config.family_of(config.experiments[name])) for model, name in runs}
-    return _steering("trials", study, scope) + _scores(study, sorted(steered), scope)
+    return targets.statistics_files(study, "trials", runs) + _scores(study, sorted(steered), scope)
 
 
 def _rows_in_scope(files: list[Path], scope: Scope) -> pd.DataFrame:
@@ -88,13 +91,13 @@ def _words(kind: Kind, prompts: list[Path], _: Scope) -> pd.DataFrame:
 
 
 def at_layers(trials: pd.DataFrame, layers: tuple[int, ...]) -> pd.DataFrame:
-    """The trials at these layers, or at all if none is given, with their baselines."""
+    """Return the baselines and the trials at these layers, or all trials if `layers` is empty."""
     wanted = trials["layer"].isin(layers) | (trials["condition"] == BASELINE)
     return trials[wanted] if layers else trials
 
 
 def _best_gains(files: list[Path], scope: Scope) -> pd.DataFrame:
-    """Each gain is a maximum over the sweep, on the held-out puzzles alone."""
+    """Return each naming's accuracy, with its largest gain over the sweep on held-out puzzles."""
     trials = at_layers(read_tables([path for path in files if path.suffix == ".csv"]), scope.layers)
     accuracy = accuracy_of([path for path in files if path.suffix != ".csv"])
     runs = trials.groupby([*_CELL, "experiment"])
@@ -110,7 +113,7 @@ PAPER_TABLES = {
     "accuracy_preserved": PaperTable(
         _scores_with_clean,
         _accuracy_preserved,
-        "Accuracy and length in the clean wording and in each naming.",
+        "Accuracy and response length in the clean wording and in each other naming.",
     ),
     "alignment_summary": PaperTable(
         lambda study, scope: targets.table_parts(study, "alignment_summary", scope), _rows_in_scope
@@ -122,8 +125,8 @@ PAPER_TABLES = {
     "best_gains": PaperTable(
         _trials_and_scores,
         _best_gains,
-        "Accuracy on all puzzles, and the largest gain from steering on the held-out "
-        "ones. A maximum over a sweep is positive even for noise.",
+        "Accuracy on all puzzles, and the largest gain from steering on the held-out puzzles. "
+        "Each gain is a maximum over a sweep, so noise alone tends to make it positive.",
     ),
-    "steering_tests": PaperTable(partial(_steering, "steering_tests"), _rows_in_scope),
+    "steering_tests": PaperTable(_steering_tests, _rows_in_scope),
 }

@@ -1,4 +1,4 @@
-"""A study's figures and tables, once the paper's numbered ones have joined them."""
+"""List a study's figures and tables, including the paper's numbered ones."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,8 +17,8 @@ from frr.study.tables import known_tables
 COMPARISON = "paper_comparison"
 _WORKFLOW_CAPTION = "The stages that this study runs, from Snakemake's own graph of its rules."
 _COMPARISON_CAPTION = (
-    "Numbers that the paper reports (paper value), beside this study's (study value), "
-    "wherever model and setting match."
+    "The numbers that the paper reports (paper value) beside this study's (study value), "
+    "wherever the model and the setting match."
 )
 
 
@@ -31,11 +31,12 @@ class FigureFile(NamedTuple):
 
 
 def scope_of(study: Study, number: str) -> Scope:
+    """Return the part of the study that a numbered figure or table shows."""
     return study.config.paper.get(number, WHOLE)
 
 
 def figure_files(study: Study) -> dict[str, FigureFile]:
-    """By file name, all that can be asked for."""
+    """Return every figure that can be drawn from tables, by file name."""
     whole = {name: FigureFile(name, name, WHOLE) for name in study.catalogue.figures}
     return whole | {
         file_name(number): FigureFile(number, name, scope_of(study, number))
@@ -44,7 +45,7 @@ def figure_files(study: Study) -> dict[str, FigureFile]:
 
 
 def default_figures(study: Study) -> list[str]:
-    """The file names of those that a run makes. A numbered one stands in for the unnumbered."""
+    """Return the file names of a run's figures. A numbered figure replaces its unnumbered one."""
     numbered = [number for number in SHOWS if number in study.config.paper and number not in TABLES]
     replaced = {SHOWS[number] for number in study.config.paper}
     others = [name for name in targets.study_figures(study) if name not in replaced]
@@ -52,7 +53,7 @@ def default_figures(study: Study) -> list[str]:
 
 
 def default_tables(study: Study) -> list[str]:
-    """The file names of those that a run makes."""
+    """Return the file names of the tables that a run makes."""
     numbered = [file_name(number) for number in TABLES if number in study.config.paper]
     return [*targets.study_tables(study), COMPARISON, *numbered]
 
@@ -60,9 +61,10 @@ def default_tables(study: Study) -> list[str]:
 def current_files(study: Study) -> list[str]:
     """Return the path of each table and figure that a whole run keeps up to date.
 
-    Those are the default ones, and any other that was once asked for and that the study still gives.
+    These are the default ones, and any other that exists and that the study can still make.
     """
-    layout, figures, tables = study.layout, default_figures(study), default_tables(study)
+    layout = study.layout
+    figures, tables = default_figures(study), default_tables(study)
     for name, one in figure_files(study).items():
         if Path(fill(layout.figure, name=name, type="png")).exists():
             with suppress(InputError):
@@ -83,13 +85,15 @@ def current_files(study: Study) -> list[str]:
 
 
 def table_inputs(study: Study, number: str) -> list[str]:
-    if not (files := PAPER_TABLES[TABLES[number]].inputs(study, scope_of(study, number))):
+    """Return the input files of a numbered table. Raise InputError if it has none."""
+    files = PAPER_TABLES[TABLES[number]].inputs(study, scope_of(study, number))
+    if not files:
         raise InputError(f"{number} has nothing to show. Check its namings and `paper.{number}`.")
     return files
 
 
 def headings(study: Study) -> Headings:
-    """The title and caption of every figure, and of each table that the report prints."""
+    """Return the title and caption of every figure, and of each table that the report prints."""
     figures = {
         name: Heading(title=one.title or _in_words(name), caption=one.caption)
         for name, one in study.catalogue.figures.items()
