@@ -43,7 +43,7 @@ def test_each_term_is_explained_and_each_verdict_leads_to_its_evidence(finished,
         texts(page, "#verdicts dfn")
     )
     accuracy = finished.table("accuracy")
-    assert f"right in {accuracy['correct'].sum()} of 12 traces" in page.text_content("#run")
+    assert f"correct in {accuracy['correct'].sum()} of 12 traces" in page.text_content("#run")
     assert "no evidence about real models" in page.text_content("#caveats")
     assert "were cut off" not in page.text_content("#caveats")
     links = page.locator("a[href^='#']").evaluate_all("all => all.map(e => e.hash)")
@@ -264,7 +264,7 @@ def test_a_study_with_no_data_says_why(tmp_path):
         assert "measured no activations" in page.text_content("#headlines")
         assert all("needs a model with weights" in text for text in texts(page, "[data-verdict]"))
         assert page.is_visible("#explorer .empty") and page.is_visible("#viewer .empty")
-        assert "Give each a problem" in page.text_content("#missing .cure")
+        assert "Give each trace a problem" in page.text_content("#missing .cure")
 
 
 def test_a_trace_of_24000_tokens_is_shown_whole(finished, steered, tmp_path):
@@ -344,6 +344,6 @@ def test_the_size_limit_holds_and_the_page_says_what_is_left_out(
     with opened(path) as page:
         kept = [label[0] for label in choices(page, "trace")]
         assert abs(kept.count("a") - kept.count("b")) <= 1
-        assert f"{200 - len(kept)} of 200 are left" in page.text_content("#viewer")
+        assert f"{200 - len(kept)} of 200 traces are left" in page.text_content("#viewer")
         assert page.text_content("[data-file='tables/alignment_by_concept.csv']").endswith("*")
         assert ("picture is left out" in page.text_content("main")) == (megabytes < 1)

@@ -1,4 +1,4 @@
-"""What each colour means. It means that in every figure, and markers repeat the distinction."""
+"""Colours and markers. A colour means the same in every figure, and markers back it up."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,13 +11,13 @@ MEANINGS = {
     "clean": ("#009E73", "D"),
     "place": ("#7A3E9D", "X"),
     "control": ("#8C8C8C", "v"),
-    # What an edit is made from. A clean vector has the colour above.
+    # The vectors of an edit. Clean vectors use "clean" above.
     "in_naming": ("#E69F00", "s"),
     "cross_naming": ("#D55E00", "o"),
     "leave_one_out": ("#8C510A", "^"),
     "shuffled": ("#CC79A7", "X"),
     "gaussian": ("#B5AE6B", "P"),
-    # What becomes of an answer.
+    # The outcome of an answer.
     "correct": ("#1F5F5B", "o"),
     "invalid": ("#A50F15", "o"),
     "goal_unmet": ("#EF6A55", "o"),
@@ -40,12 +40,12 @@ def colour(meaning: str) -> str:
 
 
 def look(meaning: str) -> dict[str, Any]:
-    """The colour and marker of one of `MEANINGS`."""
+    """Return the colour and marker of one of `MEANINGS`, as matplotlib keywords."""
     return dict(zip(("color", "marker"), MEANINGS[meaning], strict=True))
 
 
 def look_among(palette: Sequence[str], index: int) -> dict[str, Any]:
-    """For the members of an open set, such as a family's concepts."""
+    """Return the colour and marker for a member of an open set, such as a family's concepts."""
     return {"color": palette[index % len(palette)], "marker": marker(index)}
 
 
@@ -54,7 +54,7 @@ def marker(index: int) -> str:
 
 
 def look_of_time(index: int, count: int) -> dict[str, Any]:
-    """Timestamps go from light purple to dark."""
+    """Return the colour and marker of one of `count` timestamps, from light purple to dark."""
     share = index / (count - 1) if count > 1 else 1
     shade = tuple(a + share * (b - a) for a, b in zip(_EARLY, _LATE, strict=True))
     return {"color": shade, "marker": marker(index)}

@@ -1,14 +1,14 @@
-"""A trace as the report shows it."""
+"""The records that the report's trace viewer shows."""
 
 from frr.base import Record
 from frr.scoring.scores import Judgement
 
 Passage = str | tuple[str, str, int | None, float | None]
-"""Plain text, or a mention: its text, its concept, the timestamp of its window, its alignment."""
+"""Plain text, or a mention as (text, concept, timestamp of its window, alignment)."""
 
 
 class Ending(Record):
-    """How the model went on under one condition."""
+    """The model's continuation of a trace under one condition."""
 
     condition: str
     layer: int | None
@@ -22,28 +22,32 @@ class Ending(Record):
 
 
 class Comparison(Record):
+    """The unedited and steered continuations of one trace in one experiment."""
+
     experiment: str
     baseline: Ending
     steered: list[Ending]
-    """Those that change the outcome come first."""
+    """The continuations that change the outcome come first."""
     conditions: int
-    """How many there were to choose from."""
+    """The number of conditions that `steered` was chosen from."""
     edited: list[str | tuple[str, str]] = []
-    """The text up to where the endings start. An edited mention is its tokens and its concept."""
+    """The text before the continuations start. An edited mention is a pair (text, concept)."""
 
 
 class Excerpt(Record):
+    """One trace with its mentions marked, and its continuations in each experiment."""
+
     model: str
     traces_of: str
     family: str
     rewritten: bool
     unit: str = "tokens"
-    """Of the timestamps."""
+    """The unit of the timestamps."""
     naming: str
     puzzle: int
     layer: int
     single_mentions: bool = False
-    """Whether a mention's alignment is its own, and not its window's."""
+    """Whether each mention has its own alignment, rather than that of its window."""
     prompt: list[Passage]
     thinking: list[Passage]
     answer: str

@@ -1,4 +1,4 @@
-"""What a figure is: the one record that a new drawing of a table has to define."""
+"""The `Figure` record, which is all that a new figure has to define."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,19 +15,19 @@ class Figure:
     """A drawing of one of a study's tables."""
 
     name: str
-    """Of its rule and its files."""
+    """The name of the figure's rule and of its files."""
     table: str
     draw: "Callable[[Canvas, pd.DataFrame], None]"
     caption: str
     title: str = ""
-    """By default, its name in words."""
+    """If empty, the title is made from `name`."""
     select: "Callable[[pd.DataFrame], pd.DataFrame]" = lambda table: table
-    """Picks the rows that are drawn, and saved beside the figure."""
+    """Selects the rows that are drawn, which are also saved as a CSV beside the figure."""
     compares_readers: bool = False
-    """Whether it shows only traces that several models read."""
+    """Whether the figure shows only traces that several models read."""
     shows_experiment: Callable[[Any], bool] = lambda _: True
-    """For a table of experiments: whether it shows the one with this design."""
+    """For a table of experiments, says whether the figure shows the experiment with this design."""
     needs: str = ""
-    """In words, what `shows_experiment` asks for."""
+    """What `shows_experiment` requires, in words for the user."""
     more_tables: tuple[str, ...] = ()
-    """Their rows follow those of `table`, and a column `table` says which each is from."""
+    """Tables whose rows are appended to `table`. A column named `table` gives each row's source."""

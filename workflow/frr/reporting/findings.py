@@ -26,20 +26,20 @@ _RISE_EVIDENCE = ("rereading", "alignment_controls"), ("rise_tests", "rereading"
 CLAIMS = {
     "C1": Claim(
         "namings converge over time",
-        "Does an action come to look the same in every naming, as the model thinks?",
+        "Do an action's representations in different namings converge as the model thinks?",
         "change in cosine",
         *_RISE_EVIDENCE,
     ),
     "C2": Claim(
         "namings move toward the clean words",
-        "Does that shared form move toward the action's form in the clean wording?",
+        "Do those representations move toward the action's representation in the clean wording?",
         "change in cosine",
         *_RISE_EVIDENCE,
     ),
     "C3": Claim(
         "their shared form matters to the answer",
-        "Does the model's accuracy depend on that shared form?",
-        "least gain in accuracy",
+        "Does the model's accuracy depend on the representation that the namings share?",
+        "smallest gain in accuracy over a control",
         ("positive_steering", "shuffled_steering", "negative_steering"),
         ("contrasts",),
     ),
@@ -47,16 +47,18 @@ CLAIMS = {
 _ANSWERS = {SUPPORTED: "Yes", NOT_SUPPORTED: "No", LACKS_DATA: "Too little data to tell"}
 _LEADS = {
     SUPPORTED: ("The data show", "that"),
-    NOT_SUPPORTED: ("The data do not bear out", "that"),
+    NOT_SUPPORTED: ("The data do not support the claim", "that"),
     LACKS_DATA: ("The study cannot tell", "whether"),
 }
 NO_READING = (
-    "It needs a model with weights under `models`, and two obfuscated namings under its family's "
-    "`namings`."
+    "A verdict needs a model with weights under `models`, and two obfuscated namings under its "
+    "family's `namings`."
 )
 
 
 class Finding(NamedTuple):
+    """The verdict on one criterion for one reading, in the report's words."""
+
     subject: str
     verdict: str
     answer: str
@@ -66,6 +68,8 @@ class Finding(NamedTuple):
 
 
 class Criterion(NamedTuple):
+    """One criterion, with its rule and the finding for each reading."""
+
     name: str
     claim: Claim
     rule: str
@@ -73,19 +77,16 @@ class Criterion(NamedTuple):
 
 
 def verdicts(criteria: pd.DataFrame | None) -> list[Criterion]:
+    """Return C1 to C3 with their findings. Without a `criteria` table, each lacks data."""
     nothing = [Finding("This study", LACKS_DATA, _ANSWERS[LACKS_DATA], "", NO_READING)]
     rows = [] if criteria is None else [row for _, row in criteria.iterrows()]
-    # An archive's verdicts come with the rules that they were reached by.
+    # An archived verdict keeps the rule that it was reached by.
     rules = RULES | {row["criterion"]: row["rule"] for row in rows}
-    return [
-        Criterion(
-            name,
-            claim,
-            rules[name],
-            [_finding(row) for row in rows if row["criterion"] == name] or nothing,
-        )
-        for name, claim in CLAIMS.items()
-    ]
+    found = []
+    for name, claim in CLAIMS.items():
+        findings = [_finding(row) for row in rows if row["criterion"] == name]
+        found.append(Criterion(name, claim, rules[name], findings or nothing))
+    return found
 
 
 def _finding(row: "pd.Series[Any]") -> Finding:
@@ -95,18 +96,18 @@ def _finding(row: "pd.Series[Any]") -> Finding:
         effect = f"The {CLAIMS[row['criterion']].effect} is {number}."
     subject = style.subject(row.to_frame().T, READING)
     scope = f"Scope: {row['scope']}." if pd.notna(row.get("scope")) else ""
-    answer, reason = _ANSWERS[row["verdict"]], sentence(row["reason"])
-    return Finding(subject, row["verdict"], answer, effect, reason, scope)
+    reason = sentence(row["reason"])
+    return Finding(subject, row["verdict"], _ANSWERS[row["verdict"]], effect, reason, scope)
 
 
 def sentence(text: str) -> str:
-    """A name that starts it keeps its spelling."""
+    """Capitalise `text` and end it with a full stop. A name at its start keeps its spelling."""
     is_name = re.match(r"\S+ (?:measures|has|edits)\b", text)
     return (text if is_name else text[0].upper() + text[1:]).removesuffix(".") + "."
 
 
 def headlines(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, str]]:
-    """For each model and family, how far it aligns, and its three verdicts."""
+    """Yield the title of each reading, and a summary of its alignment and its three verdicts."""
     for rows in groups(tables["criteria"], READING) if "criteria" in tables else ():
         said = _level(tables["alignment_summary"].merge(rows[[*READING, "layer"]].head(1)))
         for verdict, (lead, link) in _LEADS.items():
@@ -119,11 +120,13 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, str]]:
 
 
 def _level(summary: pd.DataFrame) -> list[str]:
-    """The verdicts are about a rise, so a model that is aligned from the start gets a no."""
+    """State the level of alignment, since a model that is aligned from the start shows no rise."""
     known = summary.dropna(subset="leave_one_out").sort_values("kind").head(1)
-    when = style.moment(known) + " of the thinking" * style.in_percent(known) if len(known) else ""
+    if known.empty:
+        return []
+    row = known.iloc[0]
+    when = style.moment(known) + (" of the thinking" if style.in_percent(known) else "")
     return [
         f"At layer {row['layer']} and {when}, {row['kind']}s align across namings "
-        f"with a cosine of {row['leave_one_out']:z.2f} before any control, where chance is 0."
-        for row in known.to_dict("records")
+        f"with a cosine of {row['leave_one_out']:z.2f} before any control (chance is 0)."
     ]

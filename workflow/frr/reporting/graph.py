@@ -1,4 +1,4 @@
-"""The figure of the workflow itself."""
+"""Draw the graph of the workflow's rules."""
 
 from collections.abc import Collection
 from graphlib import TopologicalSorter
@@ -12,7 +12,7 @@ _END = "tables, figures, report"
 
 
 def direct_edges(every: Collection[tuple[str, str]], kept: Collection[str]) -> pd.DataFrame:
-    """The edges that no longer path implies. All rules but the `kept` ones become one node."""
+    """Return the edges that no longer path implies, with all but the `kept` rules as one node."""
     names = {rule: rule if rule in kept else _END for edge in every for rule in edge}
     edges = {(names[a], names[b]) for a, b in every}
     needs = {name: {a for a, b in edges if b == name != a} for name in names.values()}
@@ -24,7 +24,7 @@ def direct_edges(every: Collection[tuple[str, str]], kept: Collection[str]) -> p
 
 
 def _layout(edges: pd.DataFrame) -> dict[str, tuple[float, float]]:
-    """A rule stands in the row below its last input, and near the middle of its inputs."""
+    """Place each rule in the row below its last input, ordered by the mean x of its inputs."""
     needs = edges.groupby("feeds")["rule"].agg(list).to_dict()
     depth: dict[str, int] = {}
     for name in map(str, TopologicalSorter(needs).static_order()):
@@ -41,8 +41,9 @@ def _layout(edges: pd.DataFrame) -> dict[str, tuple[float, float]]:
 
 
 def draw_workflow(canvas: Canvas, edges: pd.DataFrame, shaded: Collection[str]) -> None:
+    """Draw the rules as boxes joined by arrows. The `shaded` rules load a model."""
     places = _layout(edges)
-    x, y = np.array([*places.values()]).T
+    x, y = np.array(list(places.values())).T
     places[_END] = (x.min(), y.min())
     canvas.figure.set_size_inches(1.55 * (np.ptp(x) + 1), 0.62 * (np.ptp(y) + 1) + 0.3)
     axes = canvas.figure.add_subplot(xlim=(x.min() - 0.5, -0.5), ylim=(y.min() - 0.4, 0.4))

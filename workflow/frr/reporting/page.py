@@ -1,8 +1,9 @@
-"""The report: one HTML file that needs nothing beside it."""
+"""Render the report as one self-contained HTML file."""
 
 import base64
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from markupsafe import Markup, escape
 
 from frr.base import Record
 from frr.reporting import caveats, findings
-from frr.reporting.attachments import packed, picture
+from frr.reporting.attachments import LARGEST_FILE, packed, picture
 from frr.reporting.excerpts import Excerpt
 from frr.reporting.explorer import explorer_data
 from frr.reporting.printed import contrasts_in_words, models_side_by_side, printed
@@ -25,16 +26,16 @@ _SAVED_AS = (".png", ".pdf", ".csv")
 
 
 class Heading(Record):
-    """What the report says above a figure or a table."""
+    """The title and caption that the report puts above a figure or a table."""
 
     title: str
     caption: str
     shows: str = ""
-    """The name of the figure, where its file has the paper's number."""
+    """The name of what is shown, if the file is named after one of the paper's numbers."""
 
 
 class Headings(Record):
-    """By file name. A table that has none is not printed."""
+    """The headings of a report, by file name. A table without a heading is not printed."""
 
     figures: dict[str, Heading] = {}
     tables: dict[str, Heading] = {}
@@ -49,15 +50,21 @@ def render(
     about: Mapping[str, Any],
     max_bytes: float,
 ) -> str:
-    """The page, of at most `max_bytes` unless its text and tables alone are more.
+    """Return the report's HTML.
 
-    `excerpts` has a list for each reading, and they take turns at the room that is left.
+    Args:
+        figures: The PNG files. Each has a PDF and a CSV beside it.
+        excerpts: A list of traces for each reading. The readings take turns at the room left.
+        reported: The reported timestamps of each `AUTHOR/FAMILY`.
+        about: The `study` name, its `settings`, frr's `version`, and how the `models` were run.
+        max_bytes: The page's size limit, which only its text and tables can exceed.
     """
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters["settings"] = _with_settings_marked
     template = environment.from_string(_asset("report.html"))
     script = "".join(map(_asset, _SCRIPTS))
     shown = [_figure(path, headings.figures[path.stem]) for path in figures]
+    readings = explorer_data(tables.get("alignment_by_concept"))
     values = {
         **about,
         "style": _asset("report.css"),
@@ -73,13 +80,11 @@ def render(
         "tables": list(_tables(tables, headings)),
         "all_tables": list(tables),
         "all_traces": sum(map(len, excerpts)),
+        "all_readings": len(readings),
     }
-    turns = sorted(
-        ((n, one) for each in excerpts for n, one in enumerate(each)), key=lambda t: t[0]
-    )
-    traces = [("traces", n, _json(one.model_dump(mode="json"))) for n, (_, one) in enumerate(turns)]
-    readings = explorer_data(tables.get("alignment_by_concept"))
-    # In the order of their claim to the room.
+    in_turns = [one for turn in zip_longest(*excerpts) for one in turn if one is not None]
+    traces = [("traces", n, _json(one.model_dump(mode="json"))) for n, one in enumerate(in_turns)]
+    # These optional parts are added in this order, each if it still fits.
     offers = [
         *(("pictures", one["name"], one["picture"]) for one in shown),
         *traces[: len(excerpts)],
@@ -87,14 +92,13 @@ def render(
         *_files(tables, figures, max_bytes / 2),
         *traces[len(excerpts) :],
     ]
-    parts: dict[str, dict[Any, str]] = {
-        key: {} for key in ("pictures", "traces", "readings", "files")
-    }
-    values |= {"all_readings": len(readings)}
+    parts: dict[str, dict[Any, str]] = {"pictures": {}, "traces": {}, "readings": {}, "files": {}}
     room = max_bytes - len(template.render(values, **parts).encode())
     for part, key, text in offers:
-        if (size := len(text) + len(str(key)) + 200) < room:  # With the markup around it.
-            parts[part][key], room = text, room - size
+        size = len(text) + len(str(key)) + 200  # The 200 bytes are for the markup around it.
+        if size < room:
+            parts[part][key] = text
+            room -= size
     return template.render(values, **parts)
 
 
@@ -103,12 +107,12 @@ def _asset(name: str) -> str:
 
 
 def _json(value: Any) -> str:
-    """ASCII with no angle bracket, so that no text can end its script element."""
+    """Return ASCII JSON without angle brackets, so that no text can end its script element."""
     return htmlsafe_json_dumps(value, separators=(",", ":"), allow_nan=False)
 
 
 def _with_settings_marked(text: str) -> Markup:
-    """What stands in backticks becomes code."""
+    """Escape `text`, and put whatever is between backticks in a code element."""
     parts = enumerate(map(escape, text.split("`")))
     return Markup().join(Markup("<code>{}</code>").format(t) if n % 2 else t for n, t in parts)
 
@@ -124,7 +128,7 @@ def _figure(path: Path, heading: Heading) -> dict[str, Any]:
 def _tables(tables: Mapping[str, pd.DataFrame], headings: Headings) -> Iterator[dict[str, Any]]:
     for name, table in tables.items():
         if "df" in table and "probe" in table:
-            # The paper's test asks only for gains, so a harm would read as no effect.
+            # The paper's test is one-sided, so a drop in accuracy would look like no effect.
             table = table[table["probe"] == "positive"]
         if name in headings.tables and len(table):
             yield {"name": name, **dict(headings.tables[name]), "printed": printed(table)}
@@ -133,11 +137,13 @@ def _tables(tables: Mapping[str, pd.DataFrame], headings: Headings) -> Iterator[
 def _files(
     tables: Mapping[str, pd.DataFrame], figures: Sequence[Path], room: float
 ) -> Iterator[tuple[str, str, str]]:
-    """The smallest that fit, by their paths from the report's folder."""
+    """Yield the smallest files that fit in `room`, by their paths from the report's folder."""
     contents = {f"tables/{name}.csv": as_csv(table).encode() for name, table in tables.items()}
-    for path in (figure.with_suffix(suffix) for figure in figures for suffix in _SAVED_AS):
-        contents[f"figures/{path.name}"] = path.read_bytes()
-    texts = {name: text for name, content in contents.items() if (text := packed(content))}
+    for figure in figures:
+        for path in map(figure.with_suffix, _SAVED_AS):
+            contents[f"figures/{path.name}"] = path.read_bytes()
+    texts = {name: packed(data) for name, data in contents.items() if len(data) <= LARGEST_FILE}
     for name in sorted(texts, key=lambda name: len(texts[name])):
-        if (room := room - len(texts[name])) > 0:
+        room -= len(texts[name])
+        if room > 0:
             yield "files", name, texts[name]

@@ -1,4 +1,4 @@
-"""Tables as the report prints them."""
+"""Format tables for the report."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -13,14 +13,16 @@ _ESTIMATES = ("effect", "delta", "change", "accuracy", "cosine", "correlation", 
 
 
 class Printed(NamedTuple):
+    """A table whose cells are formatted as text."""
+
     columns: list[str]
     rows: list[list[str]]
     total: int
-    """How many rows the table has. Only the first are printed."""
+    """The number of rows in the whole table, of which `rows` may hold only the first."""
 
 
 def printed(table: pd.DataFrame) -> Printed:
-    """Without the columns that say nothing."""
+    """Format a table, without its empty columns and without `rewritten` if no trace is."""
     unused = [c for c in table if table[c].isna().all() or (c == "rewritten" and not any(table[c]))]
     table = table.drop(columns=unused)
     rows = [_row(row) for row in table.head(_MOST_ROWS).to_dict("records")]
@@ -46,7 +48,7 @@ def _cell(value: Any) -> str:
 
 
 def contrasts_in_words(contrasts: pd.DataFrame) -> Printed:
-    """The numbers that stand beside a figure of an experiment."""
+    """Format the effects, intervals and p values that go below an experiment's figure."""
     rows = [
         [
             describe(row, ["model", "experiment"]),
@@ -63,15 +65,15 @@ def contrasts_in_words(contrasts: pd.DataFrame) -> Printed:
 
 
 class Measure(NamedTuple):
-    """A table's main number, for each model side by side."""
+    """The main number of a table, which the report shows for all models side by side."""
 
     table: str
     title: str
     value: str
     by: str | None = None
-    """The column that gives its controls."""
+    """A column, such as the control, whose values each get a row."""
     only: str | None = None
-    """A query for the rows that it takes."""
+    """A pandas query that selects the rows to show."""
     chance_is_zero: bool = True
 
 
@@ -86,7 +88,7 @@ MEASURES = (
     ),
     Measure(
         "decoding",
-        "Decoding across namings: share of roles read right",
+        "Decoding across namings: share of roles decoded correctly",
         "accuracy",
         chance_is_zero=False,
     ),
@@ -97,42 +99,38 @@ MEASURES = (
         "naming",
         chance_is_zero=False,
     ),
-    Measure("solving", "Correlation of a trace's alignment with its being solved", "correlation"),
+    Measure(
+        "solving", "Correlation between a trace's alignment and its correctness", "correlation"
+    ),
 )
 
 
 def models_side_by_side(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[Measure, Printed]]:
-    """At each model's analysis layers, with a column for each model and layer."""
+    """Yield each measure that the study has, with a column for each model and analysis layer."""
     if "alignment_summary" not in tables:
         return
     analysed = tables["alignment_summary"][[*READING, "layer"]].drop_duplicates()
     for measure in (one for one in MEASURES if one.table in tables):
         table = tables[measure.table].merge(analysed)
         table = table.query(measure.only) if measure.only and len(table) else table
+        by = [measure.by] if measure.by else []
         columns = {}
         for rows in groups(table, [*READING, "layer"]):
             cells = {}
-            for cell in groups(rows, ["kind", "timestamp", *filter(None, [measure.by])]):
+            for cell in groups(rows, ["kind", "timestamp", *by]):
                 row = cell.iloc[0]
-                names = (
-                    describe(row, ["kind"]),
-                    moment(cell),
-                    describe(row, [measure.by] if measure.by else []),
-                )
-                cells[names] = _measured(row, measure)
+                label = (describe(row, ["kind"]), moment(cell), *(describe(row, [c]) for c in by))
+                cells[label] = _measured(row, measure)
             columns[subject(rows, [*READING, "layer"])] = cells
-        labels = list(dict.fromkeys(names for cells in columns.values() for names in cells))
-        kept = 3 if measure.by else 2
-        body = [
-            [*one[:kept], *(cells.get(one, "") for cells in columns.values())] for one in labels
-        ]
+        labels = dict.fromkeys(label for cells in columns.values() for label in cells)
+        body = [[*one, *(cells.get(one, "") for cells in columns.values())] for one in labels]
         if body:
-            headings = ["kind", "at", measure.by or ""][:kept]
-            yield measure, Printed([*headings, *columns], body[:_MOST_ROWS], len(body))
+            yield measure, Printed(["kind", "at", *by, *columns], body[:_MOST_ROWS], len(body))
 
 
 def _measured(row: "pd.Series[Any]", measure: Measure) -> str:
     low, high = (row.get(end, float("nan")) for end in ("low", "high"))
-    if not (number := with_interval(row[measure.value], low, high, sign="-")):
+    number = with_interval(row[measure.value], low, high, sign="-")
+    if not number:
         return "no data"
     return number if measure.chance_is_zero else f"{number} (chance {row['chance']:z.2f})"

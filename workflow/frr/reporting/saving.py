@@ -1,4 +1,4 @@
-"""Drawing a figure into its files."""
+"""Draw a figure and save its files."""
 
 import json
 from collections.abc import Callable
@@ -22,9 +22,10 @@ def save_figure(
     font_size: float,
     panel_inches: tuple[float, float],
 ) -> None:
-    import matplotlib.figure  # Here, since Snakemake imports every stage.
+    """Draw `rows` and save the figure as a PNG and a PDF, each with its provenance embedded."""
+    import matplotlib.figure  # Imported late, since Snakemake imports every stage at startup.
 
-    note = json.dumps(stamp("figure", provenance))  # A figure travels without its folder.
+    note = json.dumps(stamp("figure", provenance))  # Embedded, as figures get copied elsewhere.
     with matplotlib.rc_context(style.parameters(font_size)):
         figure = matplotlib.figure.Figure(layout="constrained")
         draw(Canvas(figure, panel_inches), rows)

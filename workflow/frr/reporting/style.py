@@ -1,4 +1,4 @@
-"""The look that all figures share."""
+"""The style, titles and panel layout that all figures share."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ _TITLES = {"traces_of": "reading {}", "layer": "layer {}", "scale": "scale {:.3g
 
 
 def parameters(font_size: float) -> dict[Any, Any]:
+    """Return the matplotlib settings of every figure."""
     return {
         "font.size": font_size,
         "axes.titlesize": "medium",
@@ -35,28 +36,28 @@ def parameters(font_size: float) -> dict[Any, Any]:
 
 
 def describe(row: pd.Series[Any], keys: Sequence[str]) -> str:
-    """A title or label from some cells of a row."""
+    """Return a title or label made from these columns of a row."""
     own = "model" in keys and row.get("traces_of") == row["model"]
-    return ", ".join(_said(row, key) for key in keys if not (key == "traces_of" and own))
+    return ", ".join(_label(row, key) for key in keys if not (key == "traces_of" and own))
 
 
-def _said(row: pd.Series[Any], key: str) -> str:
+def _label(row: pd.Series[Any], key: str) -> str:
     if key == "experiment" and "probe" in row:
-        probe, named_after_it = in_words(row["probe"]), row[key] == row["probe"]
-        return probe if named_after_it else f"{probe} \u201c{row[key].replace('_', ' ')}\u201d"
+        probe, name = in_words(row["probe"]), row[key].replace("_", " ")
+        return probe if row[key] == row["probe"] else f"{probe} \u201c{name}\u201d"
     if key in ("condition", "control", "outcome", "view"):
         return in_words(row[key])
     return _TITLES[key].format(row[key]) if key in _TITLES else str(row[key]).replace("_", " ")
 
 
 def subject(rows: pd.DataFrame, keys: Sequence[str]) -> str:
-    """The title of some rows, which says if any of them comes from rewritten traces."""
+    """Return the title of some rows, with a note if any of them comes from rewritten traces."""
     title = describe(rows.iloc[0], keys)
     return f"{title} (with rewritten traces)" if any(rows.get("rewritten", ())) else title
 
 
 def in_percent(table: pd.DataFrame) -> bool:
-    """Whether its timestamps are in percent of the thinking. Only then has it a `unit`."""
+    """Whether a table's timestamps are in percent of the thinking. Only then has it a `unit`."""
     return "unit" in table and bool((table["unit"] == "percent").any())
 
 
@@ -65,18 +66,19 @@ def time_axis(table: pd.DataFrame) -> str:
 
 
 def moment(table: pd.DataFrame, column: str = "timestamp") -> str:
-    """The timestamp of a table's first row, with its unit."""
+    """Return the timestamp of a table's first row, with its unit."""
     timestamp = table[column].iloc[0]
     return f"{timestamp}%" if in_percent(table) else f"token {timestamp}"
 
 
 def at_reported_timestamps(alignment: pd.DataFrame) -> pd.DataFrame:
-    """Analysis layers have more timestamps than the reported ones, which all layers have."""
+    """Return the rows at the reported timestamps, which are the ones that every layer has."""
     layers = alignment.groupby([*READING, "kind", "timestamp"])["layer"].transform("size")
     return alignment[layers == layers.groupby(alignment["model"]).transform("max")]
 
 
 def groups(table: pd.DataFrame, keys: Sequence[str]) -> list[pd.DataFrame]:
+    """Split a table by these columns, with the groups in order of first appearance."""
     return [part for _, part in table.groupby(list(keys), sort=False)]
 
 
@@ -95,9 +97,13 @@ class Canvas:
         width: float = 1,
         same_axis: Sequence[str] | None = None,
     ) -> Iterator[tuple[Axes, pd.DataFrame]]:
-        """A titled strip for each value of `rows`, with a panel for each value of `columns`.
+        """Yield the axes and the data of each panel in a grid, and add titles and legends.
 
-        Panels that agree in the columns `same_axis` get one y axis. With `()`, all do.
+        Args:
+            rows: The columns of `table` whose values each get a titled strip of panels.
+            columns: The columns whose values each get a panel in a strip.
+            width: The width of a panel, as a multiple of the default.
+            same_axis: Panels that agree in these columns share a y axis. With `()`, all do.
         """
         compared: dict[tuple[Any, ...], list[Axes]] = defaultdict(list)
         strips = [groups(strip, columns) for strip in groups(table, rows)]
@@ -123,7 +129,7 @@ class Canvas:
 
 
 def _for_legend(earlier: Any, handle: Any) -> Any:
-    """A line whose colour differs between panels is shown in black, since its shape names it."""
+    """Return a line's legend handle, in black if the line's colour differs between panels."""
     if not hasattr(handle, "get_marker") or earlier.get_color() == handle.get_color():
         return handle
     shape = {"marker": handle.get_marker(), "linestyle": handle.get_linestyle()}
@@ -131,6 +137,7 @@ def _for_legend(earlier: Any, handle: Any) -> Any:
 
 
 def share_y(panels: Sequence[Axes]) -> None:
+    """Give all these panels the y range that covers each one's."""
     limits = [axes.get_ylim() for axes in panels]
     for axes in panels:
         axes.set_ylim(min(low for low, _ in limits), max(high for _, high in limits))
@@ -141,12 +148,16 @@ def zero_line(axes: Axes) -> None:
 
 
 def note_if_empty(axes: Axes, values: pd.Series[Any], why: str) -> None:
+    """Write "no data" and the reason across a panel whose values are all missing."""
     if values.isna().all():
         axes.text(0.5, 0.6, f"no data:\n{why}", ha="center", transform=axes.transAxes)
         axes.set_xticks([])
 
 
 def points_with_intervals(axes: Axes, x: Any, rows: pd.DataFrame, value: str, **look: Any) -> None:
-    """An interval need not hold its estimate, so the two are drawn apart."""
+    """Plot the column `value`, with bars from `low` to `high`.
+
+    An interval need not contain its estimate, so the two are drawn separately.
+    """
     axes.vlines(x, rows["low"], rows["high"], color=look["color"], linewidth=1)
     axes.plot(x, rows[value], **look)

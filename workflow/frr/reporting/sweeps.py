@@ -1,4 +1,4 @@
-"""Drawing an experiment's contrasts along its layers or scales."""
+"""Draw an experiment's contrasts along its layers or scales."""
 
 from collections.abc import Collection
 from typing import Any
@@ -13,18 +13,21 @@ from frr.reporting.words import in_words
 
 _UNITS = {
     "accuracy": "accuracy\n(",
-    "log_likelihood": "log-likelihood\n(nats a token, ",
+    "log_likelihood": "log-likelihood\n(nats/token, ",
     "margin": "margin\n(nats, ",
     "interchange": "log-odds\n(nats, ",
 }
 _LINES = ("-", "--", ":", "-.")
-INTERVALS = "Bars are 95% intervals over puzzles and namings, drawn from 10 puzzles on."
+INTERVALS = "Bars are 95% intervals over puzzles and namings. They need at least 10 puzzles."
 
 
 def select_contrasts(
     contrasts: pd.DataFrame, against: Collection[str], without: Collection[str]
 ) -> pd.DataFrame:
-    """Those with these controls. An experiment that has none of them is shown against no edit."""
+    """Return the contrasts against these controls, except for the conditions in `without`.
+
+    An experiment that has none of these controls is shown against the unedited baseline.
+    """
     contrasts = contrasts[~contrasts["condition"].isin(without)]
     wanted = contrasts["control"].isin(against)
     has_one = wanted.groupby(contrasts["experiment"]).transform("any")
@@ -32,13 +35,19 @@ def select_contrasts(
 
 
 def draw_sweep(canvas: Canvas, table: pd.DataFrame, x: str, label: str, one_strip: bool) -> None:
-    """`x` is `layer` or `scale`. The other of the two gives a strip each, or else a line each."""
+    """Plot the effect of each condition along `x`.
+
+    Args:
+        x: "layer" or "scale".
+        label: The label of the x axis.
+        one_strip: Whether each value of the other of the two gets a line, rather than a strip.
+    """
     other = ["scale" if x == "layer" else "layer"]
-    strips, lines = ([], other) if one_strip else (other, [])
+    lines = other if one_strip else []
+    strips = ["model", "experiment"] if one_strip else ["model", "experiment", *other]
     # A panel holds one outcome against one control.
     by_control = table.groupby(["model", "experiment"])["control"].nunique().max() > 1
     strips, columns = ([*strips, "outcome"], ["control"]) if by_control else (strips, ["outcome"])
-    strips = ["model", "experiment", *strips]
     for axes, panel in canvas.panels(table, strips, columns, same_axis=["outcome"]):
         series = groups(panel.sort_values(x, kind="stable"), ["condition", *lines])
         ticks = np.unique(panel[x])
@@ -57,7 +66,7 @@ def draw_sweep(canvas: Canvas, table: pd.DataFrame, x: str, label: str, one_stri
         axes.set_xlim(ticks[0] - gap / 2, ticks[-1] + gap / 2)
         bars = "95% CI" if panel["low"].notna().any() else "too few for a CI"
         axes.set(xlabel=label, ylabel=f"change in {_UNITS[panel['outcome'].iloc[0]]}{bars})")
-        if panel["outcome"].iloc[0] == "accuracy":  # With few namings an interval can go past 1.
+        if panel["outcome"].iloc[0] == "accuracy":  # With few namings an interval can exceed 1.
             axes.set_ylim(np.clip(axes.get_ylim(), -1.05, 1.05).tolist())
         style.zero_line(axes)
         style.note_if_empty(axes, panel["delta"], "no trace reached the window")

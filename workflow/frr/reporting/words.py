@@ -1,4 +1,4 @@
-"""The words and digits in which figures, the report and the console say what tables hold."""
+"""Turn the names and numbers in tables into text for figures, the report and the console."""
 
 import math
 
@@ -25,14 +25,14 @@ _WORDS = {
     # Controls of alignment, and the views of a rereading.
     "none": "no control",
     "fixed_cohort": "the same traces throughout",
-    "same_argument_count": "within an argument count",
+    "same_argument_count": "same argument count",
     "no_preceding_token": "without the token before",
     "equal_counts": "equal counts of mentions",
     "sentences": "probe sentences",
     "filler": "sentences after filler",
     "placebo": "sentences after a placebo",
     "all_traces": "probe sentences, in all traces",
-    "by_place": "by place in the prompt's list",
+    "by_place": "by order in the prompt",
     "joint": "mentions, controlled",
     "short_memory": "mentions, with short memory",
 }
@@ -40,24 +40,22 @@ _MOST_DIGITS, _NO_WIDTH = 9, 1e-8
 
 
 def in_words(key: str) -> str:
-    """For the name of a condition, control, probe, outcome or view."""
+    """Return the display name of a condition, control, probe, outcome or view."""
     return _WORDS.get(key, key.replace("_", " "))
 
 
 def digits_for(low: float, high: float) -> int:
-    """Two decimals, or as many as tell an interval's ends from each other and from zero."""
+    """Return the decimals, at least 2, that tell an interval's ends from each other and zero."""
     for digits in range(2, _MOST_DIGITS):
-        ends = round(low, digits), round(high, digits)
-        keeps_signs = all(
-            end or abs(exact) < _NO_WIDTH for end, exact in zip(ends, (low, high), strict=True)
-        )
-        if keeps_signs and (ends[0] != ends[1] or high - low < _NO_WIDTH):
+        keeps_signs = all(round(end, digits) or abs(end) < _NO_WIDTH for end in (low, high))
+        keeps_width = round(low, digits) != round(high, digits) or high - low < _NO_WIDTH
+        if keeps_signs and keeps_width:
             return digits
     return _MOST_DIGITS
 
 
 def with_interval(value: float, low: float, high: float, sign: str = "+") -> str:
-    """Such as "+0.004 (-0.001 to +0.009)". A missing interval is left out."""
+    """Format a value as in "+0.004 (-0.001 to +0.009)". A missing interval is left out."""
     if math.isnan(value):
         return ""
     if math.isnan(low + high):

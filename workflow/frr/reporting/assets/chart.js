@@ -1,5 +1,5 @@
 
-/** Cosines along one axis. Each line is a list of [place, cosine], and the second is dashed. */
+/** Return an SVG line chart. Each line is a list of [x, cosine], and the second is dashed. */
 function chart(title, axis, lines, chosen) {
   const places = [...new Set(lines.flat().map(([at]) => at))].sort((a, b) => a - b);
   const [first, last] = [places[0], places.at(-1)];

@@ -15,10 +15,10 @@ function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-/** The choices in the address, as in `#explorer?layer=3`. Each is taken up once. */
+/** The choices in the URL, as in `#explorer?layer=3`. Each is applied once and then removed. */
 let linked = new URLSearchParams();
 
-/** Keeps the chosen label if it is still on offer. Gives the index of the choice. */
+/** Fill a select, keep its choice if that is still an option, and return the chosen index. */
 function offer(id, labels, fallback = 0) {
   const select = byId(id);
   const kept = labels.map(String).indexOf(linked.get(id) ?? select.value);
@@ -27,7 +27,7 @@ function offer(id, labels, fallback = 0) {
   return (select.selectedIndex = kept < 0 ? fallback : kept);
 }
 
-/** Blue above zero and grey below, light enough for black text. */
+/** Return a background that is blue above zero and grey below, and light enough for black text. */
 function shade(cosine) {
   const hue = cosine < 0 ? "110, 110, 110" : "0, 114, 178";
   return `background: rgba(${hue}, ${0.55 * Math.abs(cosine)})`;
@@ -41,7 +41,7 @@ function moment(timestamp, unit) {
 
 const views = new Map();
 
-/** Draws a section now and at each change, and keeps the address a link to what it shows. */
+/** Draw a section now and after each change, and record its choices in the URL. */
 function start(id, data, draw) {
   const section = byId(id);
   section.querySelector(".empty").hidden = data.length > 0;

@@ -14,7 +14,7 @@ function isChosen(reading, row, column, { kind, concept, naming }) {
   );
 }
 
-/** Over the chosen namings and concepts, or null where none has data. */
+/** Return the mean cosine over the chosen namings and concepts, or null if none has data. */
 function meanAt(reading, layer, time, choice) {
   const width = reading.concepts.length;
   const kept = (reading.layers[layer]?.[time] ?? []).filter(
@@ -31,7 +31,7 @@ function heatCell(cosine, chosen, attributes = {}) {
 
 const headings = (names) => element("tr", {}, ...names.map((name) => element("th", {}, name)));
 
-/** Every value that the charts draw: all layers at the reported timestamps, and some at all. */
+/** Tabulate all layers at the reported timestamps, and the analysis layers at all timestamps. */
 function heatMaps(reading, choice, layer, time) {
   const depths = depthsOf(reading).reverse();
   const every = timesOf(reading, depthsOf(reading)[analysisLayer(reading)]);
@@ -52,7 +52,7 @@ function heatMaps(reading, choice, layer, time) {
     return element("div", region, element("table", { class: "heat" }, ...parts));
   };
   const followed = depths.filter((depth) => timesOf(reading, depth).length > reported.length);
-  const overTime = followed.length ? [map("At every stride", followed, every)] : [];
+  const overTime = followed.length ? [map("Analysis layers, at all timestamps", followed, every)] : [];
   return element("div", {}, map(reading.name, depths, reported), ...overTime);
 }
 

@@ -1,5 +1,5 @@
 
-/** The files that the report carries, by their paths. Each is in gzip and base64. */
+/** The files embedded in the report, by path. Each is in gzip and base64. */
 const files = readData("file-data");
 
 async function saveFile(path) {

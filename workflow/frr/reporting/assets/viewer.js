@@ -36,7 +36,7 @@ function showEnding(id, title, ending, other) {
   const shared = element("span", { class: "same" }, own.slice(0, same).join(""));
   const text = element("pre", { tabindex: 0 }, shared, own.slice(same).join(""));
   const score = ending.log_likelihood;
-  const likelihood = score === null ? "" : `, reference answer ${score.toFixed(3)} nats a token`;
+  const likelihood = score === null ? "" : `, reference answer ${score.toFixed(3)} nats per token`;
   const facts = element("p", { class: "note" }, `${ending.edited_tokens} tokens edited${likelihood}`);
   byId(id).replaceChildren(element("b", {}, title), facts, text, ...judged(ending.verdict));
 }
@@ -53,7 +53,7 @@ function showSteering(comparisons) {
   });
   const index = offer("condition", names);
   byId("choice").textContent =
-    `${prefix.length ? "The boxed tokens are edited. " : ""}Both texts go on from token ` +
+    `${prefix.length ? "The boxed tokens are edited. " : ""}Both texts continue from token ` +
     `${baseline.start}, and are grey while they agree. The list has ${steered.length} of ` +
     `${conditions} conditions, with those that change the outcome first.`;
   byId("edited").hidden = !prefix.length;
@@ -83,7 +83,7 @@ start("viewer", readData("trace-data"), (traces) => {
     trace.single_mentions
       ? `Each mention shows its own alignment at layer ${trace.layer}. `
       : `Each mention shows its concept's alignment at layer ${trace.layer}, pooled over the ` +
-          "naming's traces in the window that holds it. For each mention's own, set mention_states. ",
+          "naming's traces in the window that contains it. For per-mention values, set mention_states. ",
     ...[-1, -0.5, 0, 0.5, 1].map(swatch),
     element("mark", {}, "no value"),
   );

@@ -1,6 +1,6 @@
 """The built-in figures, in the report's order. Each module here defines a `Figure`.
 
-Those of a probe stand with that probe.
+A probe's figures are defined with that probe.
 """
 
 MODULES = (

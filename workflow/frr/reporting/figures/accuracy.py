@@ -1,4 +1,4 @@
-"""Outcomes for each model and naming."""
+"""The figure of answer outcomes for each model and naming."""
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,11 @@ from frr.reporting.style import Canvas
 
 _OUTCOMES = {
     "correct": "correct",
-    "invalid": "a step does not apply",
+    "invalid": "invalid step",
     "goal_unmet": "goal not reached",
     "wrong_number": "wrong number",
     "wrong": "wrong answer",
-    "unparsed": "cannot be read",
+    "unparsed": "not parsed",
     "truncated": "cut off",
 }
 
@@ -27,14 +27,13 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
             if outcome != "correct" and not (outcome in table and table[outcome].any()):
                 continue
             share = (panel[outcome] / panel["traces"]).to_numpy()
-            axes.bar(
-                x, share, 0.75, bottom, color=colour(outcome.removesuffix("_number")), label=label
-            )
+            shade = colour(outcome.removesuffix("_number"))
+            axes.bar(x, share, 0.75, bottom, color=shade, label=label)
             bottom += share
         axes.vlines(x, panel["low"], panel["high"], color="black", label="95% CI of correct")
         names = panel["naming"] + np.where(panel["rewritten"], " (rewritten)", "")
         axes.set_xticks(x, names, rotation=40, ha="right")
-        style.note_if_empty(axes, panel["accuracy"], "the traces have no problems")
+        style.note_if_empty(axes, panel["accuracy"], "no trace is scored")
         axes.set(ylabel="share of traces", ylim=(0, 1))
 
 
@@ -42,6 +41,7 @@ ACCURACY = Figure(
     "accuracy",
     table="accuracy",
     draw=_draw,
-    caption="Outcomes for each model and naming, with a 95% Wilson interval for accuracy that is "
-    "clustered by puzzle. The table also counts traces that end in a loop.",
+    caption="The outcomes of each model's answers in each naming. Bars on accuracy are 95% Wilson "
+    "intervals, clustered by puzzle. The table also counts the traces that end in a repetition "
+    "loop.",
 )

@@ -1,4 +1,4 @@
-"""Alignment by layer, beside its chance level."""
+"""The figure of alignment by layer, beside its chance level."""
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ from frr.reporting.style import READING, Canvas
 
 _MEASURES = {
     "leave_one_out": ("other namings", "with the other namings' mean"),
-    "inclusive": ("all namings", "the paper's: with the mean of all"),
+    "inclusive": ("all namings", "with the mean of all (paper)"),
     "pairwise": ("pairs of namings", "between two namings"),
 }
 
@@ -20,7 +20,7 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
     for axes, panel in canvas.panels(reported, [*READING, "kind"], ["timestamp"], 0.85, ()):
         for measure, (meaning, label) in _MEASURES.items():
             axes.plot(panel["layer"], panel[measure], ms=2.5, label=label, **look(meaning))
-        label = "chance, for the paper's"
+        label = "chance (paper's measure)"
         axes.plot(panel["layer"], panel["chance"], ":", color=colour("all namings"), label=label)
         axes.set(title=f"at {style.moment(panel)}", xlabel="layer", ylabel="cosine")
         axes.set_ylim(min(-0.1, axes.get_ylim()[0]), 1.05)
@@ -33,7 +33,7 @@ ALIGNMENT = Figure(
     "alignment",
     table="alignment",
     draw=_draw,
-    caption="Alignment across namings, by layer. The paper's measure takes the mean of all, which "
-    "noise alone lifts to the dotted line. The other two compare different puzzles, "
-    "and their chance is zero.",
+    caption="Alignment across namings at each layer. The paper compares a naming with the mean of "
+    "all namings, itself included, so noise alone reaches the dotted line. The other two measures "
+    "compare different puzzles, and their chance level is zero.",
 )

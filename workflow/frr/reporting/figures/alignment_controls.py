@@ -1,4 +1,4 @@
-"""Alignment under each control."""
+"""The figure of alignment under each control."""
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ ALIGNMENT_CONTROLS = Figure(
     table="alignment_controls",
     draw=_draw,
     title="Alignment under controls",
-    caption="Leave-one-out alignment under each control, with 95% intervals over puzzles. What is "
-    "there at layer 0, or vanishes under a control, may be an artefact.",
+    caption="Alignment with the other namings under each control, with 95% intervals over puzzles. "
+    "Alignment that is already present at layer 0 (the embedding), or that vanishes under a "
+    "control, may be an artefact.",
 )

@@ -1,4 +1,4 @@
-"""Shares of each behaviour over the thinking."""
+"""The figure of each behaviour's share over the course of the thinking."""
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,8 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
     labels = list(table["label"].unique())
     for axes, panel in canvas.panels(table, ["model", "family"], ["wording"], same_axis=()):
         for rows in groups(panel, ["label"]):
-            label, shares = rows["label"].iloc[0], rows.groupby(["start", "end"])["share"].mean()
+            label = rows["label"].iloc[0]
+            shares = rows.groupby(["start", "end"])["share"].mean()
             look = colours.look_among(colours.BEHAVIOURS, labels.index(label))
             look = {"color": "0.6", "ls": ":"} if label == UNLABELLED else look
             middles = [(start + end) / 2 for start, end in shares.index]
@@ -31,6 +32,6 @@ BEHAVIOUR = Figure(
     "behaviour",
     table="behaviour",
     draw=_draw,
-    caption="How the thinking is spent, from its start to its end. The labels are rule-based: "
-    "they follow cue phrases.",
+    caption="The share of the text that each reasoning behaviour takes up, from the start of the "
+    "thinking to its end. The labels come from rules that match cue phrases.",
 )

@@ -1,4 +1,4 @@
-"""One naming at fixed timestamps, against the others over time."""
+"""The figure of one naming at fixed timestamps, against the other namings over time."""
 
 import pandas as pd
 
@@ -25,7 +25,8 @@ CONVERGENCE = Figure(
     "convergence",
     table="convergence",
     draw=_draw,
-    caption="One naming's vectors at each reported timestamp, against the other namings' over "
-    "time. Convergence would lift the solid lines and not the dashed ones. This is the "
-    "paper's measure, which texts that the namings share can lift above zero.",
+    caption="The cosine between one naming's vectors, fixed at each reported timestamp, and the "
+    "other namings' vectors over time. If the namings converge, the solid lines (same concept) "
+    "rise and the dashed lines (other concepts) do not. This is the paper's measure, and text that "
+    "the namings share can raise it above zero.",
 )

@@ -1,4 +1,4 @@
-"""A study's story in one figure: what was solved, what aligns, and the verdicts."""
+"""The overview figure: accuracy, alignment by layer, and the effect behind each verdict."""
 
 from __future__ import annotations
 
@@ -29,22 +29,11 @@ def _select(table: pd.DataFrame) -> pd.DataFrame:
     alignment = alignment[alignment["kind"] == alignment.groupby("family")["kind"].transform("min")]
     alignment = style.at_reported_timestamps(alignment)
     times = alignment.groupby(list(READING))["timestamp"]
-    ends = (alignment["timestamp"] == times.transform("min")) | (
-        alignment["timestamp"] == times.transform("max")
-    )
-    shown = [
-        "table",
-        *READING,
-        "rewritten",
-        "unit",
-        "naming",
-        "accuracy",
-        "kind",
-        "layer",
-        "timestamp",
-    ]
-    shown += ["leave_one_out", "criterion", "verdict", "effect", "low", "high"]
-    rows = pd.concat([table[table["table"] != "alignment"], alignment[ends]])
+    is_first = alignment["timestamp"] == times.transform("min")
+    is_last = alignment["timestamp"] == times.transform("max")
+    shown = ["table", *READING, "rewritten", "unit", "naming", "accuracy", "kind", "layer"]
+    shown += ["timestamp", "leave_one_out", "criterion", "verdict", "effect", "low", "high"]
+    rows = pd.concat([table[table["table"] != "alignment"], alignment[is_first | is_last]])
     return rows.filter(shown).astype({"layer": "Int64", "timestamp": "Int64"})
 
 
@@ -53,10 +42,12 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
     readings = groups(table[table["table"] != "accuracy"], READING)
     across, down = canvas.panel_inches
     canvas.figure.set_size_inches(3.3 * across, (down + 0.35) * len(readings))
-    parts, strips = canvas.figure.subfigures(len(readings), 1, squeeze=False)[:, 0], []
+    parts = canvas.figure.subfigures(len(readings), 1, squeeze=False)[:, 0]
+    strips = []
     for part, rows in zip(parts, readings, strict=True):
         part.suptitle(style.subject(rows, READING), x=0.01, ha="left", fontweight="bold")
-        strips.append(panels := part.subplots(1, 4, width_ratios=[3, 3.4, 2.4, 1.5]))
+        panels = part.subplots(1, 4, width_ratios=[3, 3.4, 2.4, 1.5])
+        strips.append(panels)
         author, family = rows.iloc[0][["traces_of", "family"]]
         _solved(panels[0], accuracy[(accuracy["model"] == author) & (accuracy["family"] == family)])
         if author != rows["model"].iloc[0]:
@@ -64,8 +55,8 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
         _by_layer(panels[1], rows[rows["table"] == "alignment"])
         _verdicts(panels[2], rows[rows["criterion"].isin(["C1", "C2"])], "cosine")
         _verdicts(panels[3], rows[rows["criterion"] == "C3"], "accuracy")
-        panels[2].set_title("Is a rise borne out?")
-        panels[3].set_title("Does it matter?")
+        panels[2].set_title("Does alignment rise?")
+        panels[3].set_title("Do edits help?")
     for column in zip(*strips, strict=True):
         style.share_y(column)
 
@@ -74,9 +65,8 @@ def _solved(axes: Axes, rows: pd.DataFrame) -> None:
     x = np.arange(len(rows))
     axes.bar(x, rows["accuracy"], 0.7, color=colour("correct"))
     axes.vlines(x, rows["low"], rows["high"], color="black", linewidth=1)
-    axes.set_xticks(
-        x, rows["naming"], rotation=60, ha="right", rotation_mode="anchor", size="small"
-    )
+    names = rows["naming"]
+    axes.set_xticks(x, names, rotation=60, ha="right", rotation_mode="anchor", size="small")
     axes.set(title="Is the task solved?", ylabel="share correct (95% CI)", ylim=(0, 1))
     style.note_if_empty(axes, rows["accuracy"], "no trace is scored")
 
@@ -113,7 +103,8 @@ OVERVIEW = Figure(
     more_tables=("accuracy", "alignment"),
     draw=_draw,
     select=_select,
-    caption="From left to right: how often each naming is solved; how alike a concept is across "
-    "namings at the first and last reported timestamp, before any control; and the effect behind "
-    "each verdict. Chance is zero. Text that drifts can lift the second panel and not the third.",
+    caption="From left to right: accuracy in each naming; alignment across namings at the first "
+    "and last reported timestamps, before any control; and the effects behind the verdicts on C1 "
+    "to C3. Chance is zero for alignment and for the effects. A drift in the text around the "
+    "mentions can raise the second panel, but not the third.",
 )

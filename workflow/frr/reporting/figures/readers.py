@@ -1,4 +1,4 @@
-"""Models that read the same traces, side by side."""
+"""The figure that compares models reading the same traces."""
 
 import pandas as pd
 
@@ -12,17 +12,17 @@ _LINES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)))
 
 
 def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
-    for axes, panel in canvas.panels(
-        table, ["traces_of", "family", "kind"], ["comparison"], 0.85, ()
-    ):
-        meaning = COMPARED_WITH[panel["comparison"].iloc[0]]
+    strips = ["traces_of", "family", "kind"]
+    for axes, panel in canvas.panels(table, strips, ["comparison"], width=0.85, same_axis=()):
+        comparison = panel["comparison"].iloc[0]
+        shade = colour(COMPARED_WITH[comparison])
         for index, rows in enumerate(groups(panel, ["model", "layer"])):
-            label, shade = style.describe(rows.iloc[0], ["model", "layer"]), colour(meaning)
-            look = {"marker": marker(index), "linestyle": _LINES[index % len(_LINES)]}
-            band(axes, rows, "same", label=label, color=shade, **look)
+            label = style.describe(rows.iloc[0], ["model", "layer"])
+            line = _LINES[index % len(_LINES)]
+            band(axes, rows, "same", label=label, color=shade, marker=marker(index), ls=line)
         axes.plot(rows["timestamp"], rows["chance"], "k:", label="chance")
         at = style.moment(panel, "reference_timestamp")
-        axes.set_title(f"{COMPARISONS[panel['comparison'].iloc[0]]}\nat {at}")
+        axes.set_title(f"{COMPARISONS[comparison]}\nat {at}")
         axes.set_ylim(min(-0.1, axes.get_ylim()[0]), 1.05)
         label_over_time(axes, panel)
 
@@ -32,6 +32,7 @@ READERS = Figure(
     table="similarity",
     draw=_draw,
     title="Models that read the same traces",
-    caption="Similarity to the cross-naming mean, for models that read the same traces.",
+    caption="The cosine over time with the cross-naming mean at one timestamp, for several models "
+    "that read the same traces.",
     compares_readers=True,
 )

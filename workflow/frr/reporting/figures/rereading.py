@@ -1,4 +1,4 @@
-"""Alignment over time in each view of a rereading, beside its control and a word's place."""
+"""The figure of alignment over time in each view of a rereading, beside the view's control."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _TITLES = {
 
 
 def _select(table: pd.DataFrame) -> pd.DataFrame:
-    """Add a third panel's rows, if the prompts of some reading list the words in several orders."""
+    """Select the views to draw, with a third panel if some prompts vary the order of the words."""
     shown = table[table["view"].isin(_MARKERS)]
     both = table[table["view"].isin(["sentences", "by_place"]) & (table["measure"] != "clean")]
     if both.loc[both["view"] == "by_place", "cosine"].isna().all():
@@ -40,7 +40,8 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
     lows = table.loc[table["measure"] != _ROLE_OR_PLACE, "low"].dropna()
     lowest = min([-0.1, *lows - 0.02])
     for axes, panel in canvas.panels(table, [*READING, "layer", "kind"], ["measure"]):
-        if (measure := panel["measure"].iloc[0]) == _ROLE_OR_PLACE:
+        measure = panel["measure"].iloc[0]
+        if measure == _ROLE_OR_PLACE:
             _draw_role_and_place(axes, panel)
         else:
             _draw_views(axes, panel, colour(COMPARED_WITH[measure]))
@@ -53,7 +54,8 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
 
 def _draw_views(axes: Axes, panel: pd.DataFrame, shade: str) -> None:
     for place, (view, marker) in enumerate(_MARKERS.items()):
-        if len(rows := panel[panel["view"] == view]):
+        rows = panel[panel["view"] == view]
+        if len(rows):
             x = rows["timestamp"] + 0.015 * np.ptp(panel["timestamp"]) * (place - 2)
             own: dict[str, Any] = {"color": shade, "marker": marker}
             if view in CONTROL_OF:
@@ -62,7 +64,7 @@ def _draw_views(axes: Axes, panel: pd.DataFrame, shade: str) -> None:
 
 
 def _draw_role_and_place(axes: Axes, panel: pd.DataFrame) -> None:
-    """Cosines by role and by place are not on one scale, but the sizes of the shared parts are."""
+    """Plot the shared parts by role and by place. Unlike their cosines, they are on one scale."""
     sizes = panel.assign(low=panel["shared_low"], high=panel["shared_high"])
     for view, label, own in (
         ("sentences", "by role", look("other namings") | {"marker": "D"}),
@@ -70,14 +72,14 @@ def _draw_role_and_place(axes: Axes, panel: pd.DataFrame) -> None:
     ):
         rows = sizes[sizes["view"] == view]
         style.points_with_intervals(axes, rows["timestamp"], rows, "shared", label=label, **own)
-    axes.set_ylabel("shared part, over a vector's\nsquared length (95% CI)")
+    axes.set_ylabel("shared part, relative to\nsquared norm (95% CI)")
 
 
 def _mark_times(axes: Axes, panel: pd.DataFrame) -> None:
     times = np.unique(panel["timestamp"])
-    before = (
-        set(panel.loc[panel["before_thinking"], "timestamp"]) if "before_thinking" in panel else ()
-    )
+    before: set[int] = set()
+    if "before_thinking" in panel:
+        before = set(panel.loc[panel["before_thinking"], "timestamp"])
     axes.set_xticks(times, ["\nend of prompt" if time in before else str(time) for time in times])
 
 
@@ -87,6 +89,9 @@ REREADING = Figure(
     draw=_draw,
     select=_select,
     title="Probe sentences and their controls",
-    caption="What is learnt about a word lifts both solid lines, and no dotted one. Text that "
-    "drifts lifts mentions alone. Chance is zero, and intervals are over namings and puzzles.",
+    caption="Alignment in probe sentences and at mentions (solid lines), and under their controls "
+    "(dotted). The placebo shuffles the words among their uses, filler replaces the trace with "
+    "text of the same length, and short memory hides all but the last few tokens. Learning a "
+    "word's role raises both solid lines and no dotted one, whereas a drift in the surrounding "
+    "text raises only the mentions. Chance is zero, and intervals are over namings and puzzles.",
 )

@@ -1,4 +1,4 @@
-"""Whether a vector follows a word or its role."""
+"""The figure of whether a vector follows a word or its role."""
 
 import pandas as pd
 
@@ -11,15 +11,13 @@ from frr.reporting.style import READING, Canvas
 
 def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
     for axes, panel in canvas.panels(table, [*READING, "kind"], ["timestamp"], 0.85):
-        means = panel.groupby("layer")[["same_role", "same_word"]].mean()
-        axes.plot(
-            means["same_role"], label="same role, other word", ms=2.5, **look("other namings")
-        )
-        axes.plot(means["same_word"], label="same word, other role", ms=2.5, **look("control"))
+        by_role = panel.groupby("layer")["same_role"].mean()
+        by_word = panel.groupby("layer")["same_word"].mean()
+        axes.plot(by_role, label="same role, other word", ms=2.5, **look("other namings"))
+        axes.plot(by_word, label="same word, other role", ms=2.5, **look("control"))
         axes.axhline(panel["chance"].iloc[0], color="black", linestyle=":", label="chance")
-        axes.set(
-            title=f"at {style.moment(panel)}", xlabel="layer", ylabel="cosine", ylim=(-1, 1.05)
-        )
+        axes.set_title(f"at {style.moment(panel)}")
+        axes.set(xlabel="layer", ylabel="cosine", ylim=(-1, 1.05))
         axes.locator_params("x", integer=True)
         style.note_if_empty(axes, panel["same_role"], NO_MENTION)
 
@@ -28,7 +26,8 @@ ROLE_SWAP = Figure(
     "role_swap",
     table="role_swap",
     draw=_draw,
-    title="A word or its role",
-    caption="A naming against one that gives its words other roles. Where vectors hold only the "
-    "word, the same role is at chance. Where they hold only the role, the same word is.",
+    title="Word versus role",
+    caption="The cosine between a naming and a copy of it that gives the same words other roles. "
+    "If vectors encode only the word, the line for the same role is at chance. If they encode only "
+    "the role, the line for the same word is at chance.",
 )

@@ -1,4 +1,4 @@
-"""Each naming over time, against a fixed cross-naming mean."""
+"""The figure of each naming over time, against a fixed cross-naming mean."""
 
 import pandas as pd
 
@@ -24,6 +24,7 @@ SIMILARITY = Figure(
     "similarity",
     table="similarity",
     draw=_draw,
-    caption="Each naming over time, against the cross-naming mean at one timestamp. The paper's "
-    "mean holds the naming itself, and so has a chance level above zero.",
+    caption="The cosine between each naming's vectors over time and the cross-naming mean at one "
+    "timestamp. The paper's mean of all namings includes the naming itself, so its chance level is "
+    "above zero.",
 )

@@ -1,4 +1,4 @@
-"""The link between a trace's alignment and its being solved."""
+"""The figure of the correlation between a trace's alignment and its correctness."""
 
 import pandas as pd
 
@@ -13,9 +13,8 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
         for index, rows in enumerate(groups(panel, ["layer"])):
             label = style.describe(rows.iloc[0], ["layer"])
             look = {"color": colour("neutral"), "marker": marker(index)}
-            style.points_with_intervals(
-                axes, rows["timestamp"], rows, "correlation", label=label, **look
-            )
+            x = rows["timestamp"]
+            style.points_with_intervals(axes, x, rows, "correlation", label=label, **look)
         axes.set(xlabel=style.time_axis(panel), ylabel="correlation (95% CI)")
         axes.set_xticks(panel["timestamp"].unique())
         style.zero_line(axes)
@@ -28,6 +27,7 @@ SOLVING = Figure(
     table="solving",
     draw=_draw,
     title="Alignment and solving",
-    caption="Within a naming, the correlation of a trace's alignment in probe sentences with its "
-    "being solved. Chance is zero. An easy puzzle may cause both, so this is no test of cause.",
+    caption="The correlation, within a naming, between a trace's alignment in probe sentences and "
+    "whether its answer is correct. Chance is zero. An easy puzzle may cause both, so a "
+    "correlation does not show that alignment helps.",
 )

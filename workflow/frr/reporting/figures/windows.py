@@ -1,4 +1,4 @@
-"""The figure of what a study's windows hold."""
+"""The figure of what a study's windows contain."""
 
 from __future__ import annotations
 
@@ -22,8 +22,9 @@ _CHARACTERS_AN_INCH = 15
 
 
 def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
-    """A strip for each reading: lengths, mentions and the share of prompt, above the advice."""
-    readings, (across, down) = groups(table, READING), canvas.panel_inches
+    """Draw a strip for each reading: lengths, mentions and the prompt's share, above any advice."""
+    readings = groups(table, READING)
+    across, down = canvas.panel_inches
     labels = max(table["naming"].nunique(), table["concept"].nunique())
     width, height = 3 * across, max(down, 0.17 * labels + 0.9) + 0.9
     canvas.figure.set_size_inches(width, height * len(readings))
@@ -39,18 +40,19 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
 def _notes(row: pd.Series[str]) -> str:
     causes = row[["shortfall", "clean_shortfall"]].dropna()
     state = f"A verdict may lack data: {'; '.join(causes)}." if len(causes) else ""
-    notes = [state or "These windows hold enough mentions for C1 and C2."]
+    notes = [state or "These windows contain enough mentions for C1 and C2."]
     return " ".join([*notes, *row[["advice"]].dropna()]).replace("`", "")
 
 
 def _lengths(axes: Axes, rows: pd.DataFrame) -> None:
     namings = rows.drop_duplicates("naming")
-    y, first = np.arange(len(namings)), rows.iloc[0]
-    # Counted as the timestamps are, so that the two can be compared.
+    y = np.arange(len(namings))
+    first = rows.iloc[0]
+    # Lengths are counted from the same origin as the timestamps, so that the two can be compared.
     start = namings["prompt_tokens"] if first["origin"] == "prompt" else 0
-    ends = [start + namings[f"thinking_{end}"] for end in ("shortest", "median", "longest")]
-    axes.hlines(y, ends[0], ends[2], color=colour("neutral"))
-    axes.plot(ends[1], y, linestyle="", **look("neutral"))
+    shortest, longest = start + namings["thinking_shortest"], start + namings["thinking_longest"]
+    axes.hlines(y, shortest, longest, color=colour("neutral"))
+    axes.plot(start + namings["thinking_median"], y, linestyle="", **look("neutral"))
     names = [
         f"{naming} ({cut} of {traces} cut off)" if cut else naming
         for naming, cut, traces in namings[["naming", "cut_off", "traces"]].to_numpy()
@@ -96,7 +98,7 @@ WINDOWS = Figure(
     "windows",
     table="windows",
     draw=_draw,
-    title="What the windows hold",
-    caption="From the traces alone: how long the model thinks, how many "
-    "puzzles mention each concept, and how much of each window is the prompt.",
+    title="Window contents",
+    caption="How long the model thinks, how many puzzles mention each concept, and how much of "
+    "each window is the prompt. All three are counted from the traces, without any activations.",
 )
