@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from frr.analysis.geometry import Array, same_and_different, sum_of_others
+from frr.analysis.geometry import Array, same_and_different
 from frr.analysis.samples import Sample
 
 
@@ -29,7 +29,8 @@ def halves(sample: Sample, rng: np.random.Generator) -> tuple[Sample, Sample]:
 
 def leave_one_out(vectors: Array) -> tuple[Array, Array]:
     """Return the cosine with the other namings' mean, for equal and for unequal concepts."""
-    same, different = same_and_different(vectors, sum_of_others(vectors))
+    others = vectors.sum(axis=-3, keepdims=True) - vectors
+    same, different = same_and_different(vectors, others)
     return same.mean(axis=-1), different.mean(axis=-1)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from frr.analysis.geometry import Array, same_and_different, sum_of_others
+from frr.analysis.geometry import Array, same_and_different
 from frr.analysis.reading import VerdictSettings
 from frr.analysis.rise_verdicts import MEASURE_OF, judge_rise
 from frr.analysis.rises import Readings, ViewSamples, curves_of, level_rows, rise_rows
@@ -105,7 +105,8 @@ class ActivationWorld:
         ).swapaxes(1, 2)  # [draw, end, naming, concept, width]
         states -= states.mean(axis=-2, keepdims=True)
         clean = CLEAN_SHARE * _ROLES + _CLEAN_WORDS
-        targets = {"C1": sum_of_others(states), "C2": clean - clean.mean(axis=0)}
+        other_namings = states.sum(axis=-3, keepdims=True) - states
+        targets = {"C1": other_namings, "C2": clean - clean.mean(axis=0)}
         return {
             criterion: float(np.diff(same_and_different(states, to)[0].mean(axis=(0, 2)))[0])
             for criterion, to in targets.items()

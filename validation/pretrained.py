@@ -20,7 +20,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from frr.analysis.criteria import SUPPORTED
-from frr.analysis.geometry import same_and_different, sum_of_others
+from frr.analysis.geometry import same_and_different
 from frr.api import open_study
 
 STUDY, RESULTS = Path("validation/nulls.yaml"), Path("results/nulls")
@@ -69,7 +69,8 @@ def uncured(family: str) -> float:
                 spans[noun].append(states[first - 1 : last + 1].mean(0).numpy())
         vectors.append([np.mean(spans[noun], axis=0) for noun in NOUNS])
     centred = np.array(vectors) - np.mean(vectors, axis=1, keepdims=True)
-    return float(same_and_different(centred, sum_of_others(centred))[0].mean())
+    other_namings = centred.sum(axis=-3, keepdims=True) - centred
+    return float(same_and_different(centred, other_namings)[0].mean())
 
 
 def null_rows() -> Iterator[dict[str, Any]]:

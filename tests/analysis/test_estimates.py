@@ -37,13 +37,13 @@ def test_the_residual_is_counted_once_with_missing_cells_too():
 
 
 def test_the_jackknife_of_a_mean_is_the_analysis_of_variance():
-    values = draw(np.random.default_rng(0), (1, 1, 1), 5, 8)
+    values = draw(np.random.default_rng(0), (1, 1, 1), 5, 12)
 
     def without(naming, puzzle):
-        return values[np.arange(5) != naming][:, np.arange(8) != puzzle].mean()
+        return values[np.arange(5) != naming][:, np.arange(12) != puzzle].mean()
 
-    left_out = np.array([[without(n, p) for p in range(-1, 8)] for n in range(-1, 5)])
-    assert crossed_jackknife(left_out, 8) == pytest.approx(crossed_mean(values))
+    left_out = np.array([[without(n, p) for p in range(-1, 12)] for n in range(-1, 5)])
+    assert crossed_jackknife(left_out, 12) == pytest.approx(crossed_mean(values))
 
 
 def test_cosines_and_their_errors_equal_plain_loops():

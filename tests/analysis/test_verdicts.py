@@ -104,10 +104,10 @@ def windows(**changes):
     [
         ({}, 0.4, ""),
         ({"cut_off": 6}, 0.4, "; most traces were cut off"),
-        ({"prompt_share": 0.6}, 0.4, "; most windows were prompt"),
+        ({"prompt_share": 0.6}, 0.4, "; the windows held mostly prompt tokens"),
         ({}, 0.01, "; the model is at chance on the clean task"),
         ({"guessing_accuracy": 0.5}, 0.4, "; the model is at chance on the clean task"),
-        ({"order_agreement": 1}, 0.4, "; the prompts have one order"),
+        ({"order_agreement": 1}, 0.4, "; the prompts list the actions in one order"),
     ],
 )
 def test_the_scope_says_what_was_read_and_what_limits_it(changes, lowest_accuracy, said):

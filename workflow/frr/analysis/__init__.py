@@ -1,1 +1,1 @@
-"""From activations and trials to tables. Each analysis is one file in `analyses/`."""
+"""Statistics that turn activations and trials into tables. Each analysis is in `analyses/`."""

@@ -11,10 +11,8 @@ from frr.analysis.cross_puzzle import Folds, Grams, among, gram_matrices, has_ve
 from frr.analysis.geometry import Array
 
 Row = dict[str, Any]
-_MEASURES = (
-    *("leave_one_out", "pairwise", "different", "clean", "p_permutation"),
-    *("inclusive", "paper_pairwise", "chance"),
-)
+_CROSS_PUZZLE_COLUMNS = ("leave_one_out", "pairwise", "different", "clean", "p_permutation")
+_PAPER_COLUMNS = ("inclusive", "paper_pairwise", "chance")
 
 
 @dataclass(frozen=True)
@@ -30,22 +28,21 @@ class Trajectories:
     """[timestamp, concept, width]"""
 
     def at(self, timestamp: int) -> tuple[Array, Array]:
+        """Return the obfuscated [naming, concept, width] and the clean [concept, width] vectors."""
         index = self.timestamps.index(timestamp)
         return self.obfuscated[index], self.clean[index]
 
 
 def present(vectors: Array) -> Any:
-    """Which of [..., concept, width] have every concept."""
+    """Return a mask over the leading axes of [..., concept, width]: True if no concept is NaN."""
     return ~np.isnan(vectors[..., 0]).any(axis=-1)
 
 
 def _summary(same: Array, different: Array) -> Row:
-    """Means over namings, with their standard errors."""
-    row: Row = {"namings": int(np.isfinite(same).sum())}
-    for name, values in (
-        ("same", same[np.isfinite(same)]),
-        ("different", different[np.isfinite(same)]),
-    ):
+    """Return the means over namings, with their standard errors."""
+    known = np.isfinite(same)
+    row: Row = {"namings": int(known.sum())}
+    for name, values in (("same", same[known]), ("different", different[known])):
         row[name] = values.mean() if len(values) else np.nan
         row[f"{name}_se"] = values.std(ddof=1) / len(values) ** 0.5 if len(values) > 1 else np.nan
     return row
@@ -54,13 +51,17 @@ def _summary(same: Array, different: Array) -> Row:
 def alignment_row(
     grams: Grams, permutations: int, rng: np.random.Generator, groups: Array | None = None
 ) -> Row:
-    """Return every measure of alignment at one layer and timestamp. The clean naming is the last.
+    """Return every measure of alignment at one layer and timestamp.
 
-    `inclusive` and `paper_pairwise` are the paper's. The others compare different puzzles.
+    `inclusive` and `paper_pairwise` are the paper's measures. The others compare different puzzles.
+
+    Args:
+        grams: The Gram matrices, with the clean naming last.
+        groups: A label for each concept. The permutation test shuffles only within a label.
     """
     across, plain = grams
     usable, complete = (np.flatnonzero(has_vectors(gram)[:-1]) for gram in grams)
-    row: Row = dict.fromkeys(_MEASURES, np.nan)
+    row: Row = dict.fromkeys(_CROSS_PUZZLE_COLUMNS + _PAPER_COLUMNS, np.nan)
     if len(usable) > 1:
         gram = among(across, usable)
         row["leave_one_out"], row["different"] = cross_puzzle.leave_one_out(gram)
@@ -71,7 +72,7 @@ def alignment_row(
     if len(complete) > 1:
         row["inclusive"] = cross_puzzle.inclusive(among(plain, complete))
         row["paper_pairwise"] = cross_puzzle.pairwise(among(plain, complete))
-        # What `inclusive` gives for noise, since the mean holds the vector itself.
+        # `inclusive` gives this for pure noise, since the mean includes the vector itself.
         row["chance"] = len(complete) ** -0.5
     row = {name: float(np.clip(value, -1, 1)) for name, value in row.items()}
     return row | {"namings": len(usable), "missing_namings": len(across) - 1 - len(usable)}
@@ -89,13 +90,13 @@ def concept_rows(gram: Array, namings: Sequence[str], concepts: Sequence[str]) -
 
 
 def convergence_rows(data: Trajectories, reference_timestamps: Sequence[int]) -> Iterator[Row]:
-    """Figure 2, as the paper measures it: the first naming at each reference timestamp, against
-    the others over time.
+    """Yield the rows of Figure 2, measured as in the paper.
+
+    The first naming at each reference timestamp is compared with the other namings over time.
     """
     for reference in reference_timestamps:
-        same, different = geometry.same_and_different(
-            data.obfuscated[:, 1:], data.at(reference)[0][0]
-        )
+        first_naming = data.obfuscated[data.timestamps.index(reference), 0]
+        same, different = geometry.same_and_different(data.obfuscated[:, 1:], first_naming)
         for index, timestamp in enumerate(data.timestamps):
             yield {
                 "reference_naming": data.namings[0],
@@ -106,9 +107,10 @@ def convergence_rows(data: Trajectories, reference_timestamps: Sequence[int]) ->
 
 
 def similarity_rows(now: Folds, reference: Folds) -> Iterator[Row]:
-    """Figure 4: each naming at one timestamp, against the namings' mean at the reference one."""
+    """Yield the rows of Figure 4: each naming now, against the namings' mean at the reference."""
     across, plain = gram_matrices(Folds.joined([now, reference]))
     count = len(now.counts) - 1
+    # The weights select from: the namings now, clean now, the reference namings, clean then.
     every = np.eye(2 * count + 2)
     own, clean, fixed = every[:count], every[count : count + 1], every[count + 1 : -1]
     mean = fixed.sum(axis=0, keepdims=True)
@@ -124,13 +126,13 @@ def similarity_rows(now: Folds, reference: Folds) -> Iterator[Row]:
         chance = in_mean**-0.5 if in_mean > 1 else np.nan
         yield {
             "comparison": comparison,
-            **_summary(*cross_puzzle.same_and_different(cosines)),
+            **_summary(*geometry.diagonal_and_rest(cosines)),
             "chance": chance if comparison == "inclusive" else 0.0,
         }
 
 
 def pca_rows(data: Trajectories, timestamp: int, clean_name: str) -> Iterator[Row]:
-    """Figure 3. The plane is fitted to the obfuscated namings, and the clean one is projected."""
+    """Yield the rows of Figure 3: all namings, projected on the obfuscated namings' PCA plane."""
     vectors, clean = data.at(timestamp)
     points = vectors[present(vectors)].reshape(-1, vectors.shape[-1])
     axes, shares = np.full((2, points.shape[1]), np.nan), np.full(2, np.nan)

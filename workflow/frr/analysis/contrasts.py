@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from frr.analysis.alignment import Row
-from frr.analysis.estimates import Estimate, crossed_mean, unknown
+from frr.analysis.estimates import Estimate, crossed_mean
 from frr.analysis.geometry import Array
-from frr.analysis.inference import MIN_PUZZLES, holm, sign_flip_p, t_test_over_namings
+from frr.analysis.inference import holm, sign_flip_p, t_test_over_namings
 from frr.base import BASELINE, RERUN, derive_seed
 
 _SETTING = ["layer", "scale"]
@@ -21,7 +21,7 @@ _TEST_COLUMNS = ["condition", *_SETTING, "delta", "se", "t", "df", "p", "p_holm"
 
 
 def _trace_columns(trials: pd.DataFrame) -> list[str]:
-    """Those that tell traces apart. Tables from frr 0.1.0 have no `sample`."""
+    """Return the columns that identify a trace. Tables from frr 0.1.0 have no `sample`."""
     return [column for column in ("naming", "puzzle", "sample") if column in trials]
 
 
@@ -30,7 +30,7 @@ def is_control(condition: str) -> bool:
 
 
 def controls_of(condition: str, arms: Collection[str]) -> dict[str, str]:
-    """The label and the arm of each control that a condition is compared with."""
+    """Return the controls among `arms` that a condition is compared with, as {label: arm}."""
     others = {}
     if not is_control(condition):
         others = {key: key for key in _CONTROL_ARMS} | {"shuffled": f"shuffled_{condition}"}
@@ -40,7 +40,7 @@ def controls_of(condition: str, arms: Collection[str]) -> dict[str, str]:
 
 
 def _pairs(trials: pd.DataFrame) -> Iterator[tuple[Row, pd.DataFrame]]:
-    """Each condition joined to each of its controls, whose columns end in `_control`."""
+    """Yield labels and each condition joined to each control, whose columns end in `_control`."""
     baseline = trials[trials["condition"] == BASELINE]
     for (layer, scale), setting in trials.groupby(_SETTING):
         arms = {str(name): arm for name, arm in setting.groupby("condition", sort=False)}
@@ -53,13 +53,13 @@ def _pairs(trials: pd.DataFrame) -> Iterator[tuple[Row, pd.DataFrame]]:
 
 
 def _differences(joined: pd.DataFrame, outcome: str) -> pd.DataFrame:
-    """[naming, puzzle], averaged over a puzzle's samples and a control's seeds."""
+    """Return paired differences as [naming, puzzle], averaged over samples and seeds."""
     change = (joined[outcome] - joined[f"{outcome}_control"]).dropna()
     return change.groupby([joined["naming"], joined["puzzle"]]).mean().unstack()
 
 
 def _counts(joined: pd.DataFrame, outcome: str) -> Row:
-    """Of traces. With several seeds, the mean over seeds."""
+    """Count the traces that were edited, fixed, broken and so on, as a mean over seeds."""
     flags = {"not_reached": ~joined["reached"], "edited": joined["edited_tokens"] > 0}
     if outcome == "accuracy":
         flags["fixed"] = joined["accuracy"] > joined["accuracy_control"]
@@ -72,11 +72,9 @@ def _counts(joined: pd.DataFrame, outcome: str) -> Row:
 
 def _estimate(differences: Array, outcome: str) -> Estimate:
     estimate = crossed_mean(differences)
-    if estimate.puzzles < MIN_PUZZLES:
-        return unknown(estimate.namings, estimate.puzzles, estimate.value)
-    if outcome != "accuracy":
+    if outcome != "accuracy" or np.isnan(estimate.se_namings):
         return estimate
-    # If no answer flips, the spread is zero, and yet up to three flips in so many may be expected.
+    # With no flipped answer the spread is zero, yet the true rate may be up to 3 in n traces.
     floor = 1.5 / differences.size
     return estimate._replace(
         se_namings=max(estimate.se_namings, floor), se_residual=max(estimate.se_residual, floor)
@@ -84,17 +82,17 @@ def _estimate(differences: Array, outcome: str) -> Estimate:
 
 
 def _length_change(joined: pd.DataFrame) -> float:
-    """In tokens. An edit may change only how long the model thinks."""
+    """Return the mean change in tokens, since an edit may change only how long a model thinks."""
     if "continuation_tokens" not in joined:
         return np.nan
-    lengths = joined[["continuation_tokens", "continuation_tokens_control"]].astype(float)
-    return float(-lengths.diff(axis=1).iloc[:, 1].mean())
+    control = joined["continuation_tokens_control"].astype(float)
+    return float((joined["continuation_tokens"].astype(float) - control).mean())
 
 
 def contrasts(
     trials: pd.DataFrame, outcomes: list[str], permutations: int, seed: int
 ) -> pd.DataFrame:
-    """Each condition against each of its controls. Holm's correction covers one outcome's."""
+    """Compare each condition with each of its controls. Holm's correction is per outcome."""
     rows = []
     for labels, joined in _pairs(trials):
         for outcome in outcomes:
@@ -102,6 +100,7 @@ def contrasts(
             rng = np.random.default_rng(derive_seed(seed, outcome, *map(str, labels.values())))
             limit = 1 if outcome == "accuracy" else np.inf
             estimate = _estimate(differences, outcome).columns("delta", limit)
+            p = sign_flip_p(differences, permutations, rng) if differences.size else np.nan
             rows.append(
                 {
                     **labels,
@@ -109,9 +108,7 @@ def contrasts(
                     "value": joined[outcome].mean(),
                     "control_value": joined[f"{outcome}_control"].mean(),
                     **{key: estimate.pop(key) for key in ("delta", "low", "high")},
-                    "p": sign_flip_p(differences, permutations, rng)
-                    if differences.size
-                    else np.nan,
+                    "p": p,
                     "p_holm": np.nan,
                     **{key: estimate.pop(key) for key in ("namings", "puzzles")},
                     **_counts(joined, outcome),
@@ -132,7 +129,7 @@ def _gains_by_naming(trials: pd.DataFrame) -> Iterator[tuple[Row, "pd.Series[flo
 
 
 def appendix_n_tests(trials: pd.DataFrame) -> pd.DataFrame:
-    """Table 6: each condition's accuracy against the baseline, a naming being one observation."""
+    """Return Table 6: t-tests of accuracy against the baseline, with one observation per naming."""
     rows = [
         {**labels, "delta": gains.mean(), **t_test_over_namings(gains.to_numpy())}
         for labels, gains in _gains_by_naming(trials)
@@ -142,7 +139,7 @@ def appendix_n_tests(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def best_gains(trials: pd.DataFrame) -> pd.DataFrame:
-    """Table 5: each condition's largest gain in each naming. A maximum is high even for noise."""
+    """Return Table 5: each condition's largest gain in each naming, which noise also inflates."""
     base = trials[trials["condition"] == BASELINE].groupby("naming")["accuracy"].mean()
     rows = [
         {"naming": naming, "baseline_accuracy": base.loc[str(naming)], **labels, "best_delta": gain}
@@ -155,7 +152,7 @@ def best_gains(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def noise_floor(trials: pd.DataFrame) -> pd.DataFrame:
-    """How many outcomes flip when the baseline is continued again in other batches."""
+    """Count the outcomes that flip when the baseline is decoded again in different batches."""
     first, again = (trials[trials["condition"] == name] for name in (BASELINE, RERUN))
     joined = again.merge(first, on=_trace_columns(trials), suffixes=("", "_control"))
     change = joined["accuracy"] - joined["accuracy_control"]

@@ -1,7 +1,7 @@
-"""Controls that tell alignment from its artefacts, and the change in alignment over a trace.
+"""Controls that separate alignment from its artefacts, and alignment's change over a trace.
 
-All namings' sums would not fit in memory. So each timestamp's are read once, for all the controls
-that use them, and only their inner products are kept.
+The sums of all namings would not fit in memory. So each timestamp's sums are read once for all the
+controls that use them, and only their inner products are kept.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -21,7 +21,7 @@ from frr.base import derive_seed
 
 Spans = Literal["depth", "bare", "single"]
 Load = Callable[[Spans], tuple[list[Sample], Sample | None]]
-"""Gives the obfuscated namings' samples and the clean one, for a choice of spans."""
+"""Returns the obfuscated namings' samples and the clean sample, for a choice of spans."""
 
 
 @dataclass
@@ -31,10 +31,12 @@ class _Control:
     name: str
     samples: Sequence[Sample]
     groups: Array
-    """Concepts are centred and shuffled within their group. One that is alone is left out."""
+    """A label for each concept. Centring and shuffling stay within a label, and a concept that is
+    alone in its group is left out.
+    """
     standardise: bool = False
     grams: list[Grams] = field(default_factory=list)
-    """For each timestamp, with a jackknife over the folds. The clean naming is the last."""
+    """Each timestamp's Gram matrices, with a jackknife over folds. The clean naming is last."""
 
     @property
     def compared_groups(self) -> Array:
@@ -59,7 +61,13 @@ def control_rows(
     permutations: int,
     seed: int,
 ) -> tuple[list[Row], list[Row]]:
-    """Return alignment under each control at each timestamp, and its change from first to last."""
+    """Return alignment under each control at each timestamp, and its change from first to last.
+
+    Args:
+        arities: Each concept's number of arguments.
+        puzzles: One more than the highest puzzle number.
+        resamples: How many folds the jackknife splits the puzzles into.
+    """
     rng = np.random.default_rng(derive_seed(seed))
     fold_of = np.arange(puzzles) % resamples
     span = {"first_timestamp": timestamps[0], "last_timestamp": timestamps[-1]}
@@ -68,7 +76,7 @@ def control_rows(
         # Clean traces are short, so the target is fixed: all their reported timestamps.
         target = clean.folds(range(len(timestamps)), fold_of) if clean else None
         for time in range(len(timestamps)):
-            _measure(controls, time, fold_of, target)
+            _add_grams(controls, time, fold_of, target)
         for control in controls:
             for time, timestamp in enumerate(timestamps):
                 row = _level_row(control, time, permutations, rng)
@@ -97,7 +105,7 @@ def _controls(
     yield [_Control("equal_counts", equal_counts(samples, rng), together)], clean
 
 
-def _measure(
+def _add_grams(
     controls: Sequence[_Control], time: int, fold_of: Integers, clean: Folds | None
 ) -> None:
     """Add each control's Gram matrices at one timestamp. The controls share their sums."""
@@ -126,7 +134,8 @@ def _spread(folds: Folds) -> Array:
 def _interval(values: Array, traces: int, limit: float = 1) -> tuple[float, float]:
     """Return the jackknife's 95% interval, from the estimate and its value without each fold."""
     folds = len(values) - 1
-    if (degrees := min(traces, folds) - 1) < 1:
+    degrees = min(traces, folds) - 1
+    if degrees < 1:
         return np.nan, np.nan
     margin = scipy.stats.t.ppf(0.975, degrees) * np.sqrt((folds - 1) * values[1:].var())
     low, high = np.clip([values[0] - margin, values[0] + margin], -limit, limit)
@@ -150,7 +159,7 @@ def _level_row(control: _Control, time: int, permutations: int, rng: np.random.G
 
 
 def _change_rows(control: _Control, permutations: int, rng: np.random.Generator) -> Iterator[Row]:
-    """Yield the changes over the namings that have data at both ends, so that the ends compare."""
+    """Yield each measure's change, over only the namings that have data at both ends."""
     usable = control.usable(0, -1) if len(control.grams) > 1 else np.empty(0, np.int64)
     traces = control.traces(0, -1) if len(usable) else 0
     measures = dict.fromkeys(("leave_one_out", "different", "clean"), np.full((2, 3), np.nan))

@@ -1,4 +1,4 @@
-"""What the verdicts on the paper's three criteria share. docs/method.md gives the reasons.
+"""Shared parts of the verdicts on the paper's three criteria. docs/method.md gives the reasons.
 
 A criterion is supported if all its tests pass at some setting. It is not supported if the smallest
 effect of interest is ruled out at every setting, and the study's scope allows that conclusion.
@@ -14,28 +14,31 @@ from frr.analysis.scope import VerdictScope
 SUPPORTED, NOT_SUPPORTED, LACKS_DATA = "supported", "not supported", "lacks data"
 
 _RISES = (
-    "rises between two readings, at some analysis layer. It rises in probe sentences, in the fixed "
-    "cohort and in all traces, by more than in the placebo, through a shared part that grows, and "
-    "to above zero. It also rises at mentions, by more than under short memory. Each needs a 95% "
-    "interval above zero, over namings and puzzles, widened for the number of layers and readings."
+    "must rise between two timestamps at some analysis layer. In probe sentences, it must rise "
+    "both in all traces and in those that are still thinking at the last timestamp, rise by more "
+    "than in the placebo (and than after filler text, if that control is run), and end above zero. "
+    "The shared component behind the cosine must grow too. At mentions, it must rise, and by more "
+    "than when the model sees only the last few tokens. Each test needs a 95% interval above zero. "
+    "The intervals treat namings and puzzles as samples, and are widened for the number of layers "
+    "and pairs of timestamps."
 )
 RULES = {
-    "C1": f"Leave-one-out action alignment {_RISES}",
-    "C2": f"Each naming's cosine with the clean actions {_RISES}",
-    "C3": "At some layer and scale, positive steering with cross-naming vectors gives higher "
-    "accuracy than no edit and than Gaussian, shuffled and in-naming vectors; and at some, "
-    "negative steering gives lower accuracy than its shuffle. Each needs a 95% interval above "
-    "zero, over namings and puzzles, widened for the number of settings that were tried.",
+    "C1": f"The leave-one-out alignment of the actions {_RISES}",
+    "C2": f"The cosine between each naming's actions and the clean actions {_RISES}",
+    "C3": "At some layer and scale, positive steering with cross-naming vectors must give higher "
+    "accuracy than no edit and than Gaussian, shuffled and in-naming vectors. At some layer and "
+    "scale, negative steering must give lower accuracy than it does with shuffled vectors. Each "
+    "test needs a 95% interval above zero. The intervals treat namings and puzzles as samples, and "
+    "are widened for the number of settings that were tried.",
 }
 
 
 def verdict_row(
     criterion: str, verdict: str, reason: str, effect: Estimate | None = None, alpha: float = ALPHA
 ) -> Row:
-    """Return a row of `criteria.csv`. `alpha` is that of the effect's interval."""
-    cells = (effect or unknown()).columns(
-        "effect", limit=1 if criterion == "C3" else 2, alpha=alpha
-    )
+    """Return a row of `criteria.csv`. `alpha` sets the level of the effect's interval."""
+    limit = 1 if criterion == "C3" else 2
+    cells = (effect or unknown()).columns("effect", limit, alpha)
     return {
         "criterion": criterion,
         "verdict": verdict,
@@ -52,32 +55,27 @@ def absent_within(scope: VerdictScope, bounds: str) -> tuple[str, str]:
     return NOT_SUPPORTED, bounds
 
 
-def lower_bound(estimate: Estimate, alpha: float = ALPHA) -> float:
-    return estimate.value - estimate.half_width(alpha)
-
-
-def upper_bound(estimate: Estimate, alpha: float = ALPHA) -> float:
-    return estimate.value + estimate.half_width(alpha)
-
-
-def passes(estimate: Estimate, alpha: float = ALPHA) -> bool:
-    # Two readings that differ only by rounding have a tiny difference, with a tinier spread.
-    return lower_bound(estimate, alpha) > 1e-4
-
-
-def at_most(said: str, high: float) -> str:
-    return f"{said} is at most {high:+z.{3 if abs(high) >= 0.001 else 5}f}"
+def at_most(quantity: str, high: float) -> str:
+    """Return a clause that states a quantity's upper bound."""
+    decimals = 3 if abs(high) >= 0.001 else 5
+    return f"{quantity} is at most {high:+z.{decimals}f}"
 
 
 def too_small(undecided: Mapping[str, Estimate], smallest: float, goal: Goal, setting: str) -> str:
-    """Say which tests are undecided, and the size that would decide them, by their spread here."""
+    """Return a sentence that names the undecided tests and the study size that would decide them.
+
+    Args:
+        undecided: The estimates, by their descriptions. Their observed spread gives the size.
+        smallest: The smallest effect of interest.
+        setting: The config key that sets the number of puzzles.
+    """
     # An effect that looks larger than the smallest of interest takes less data to show.
     targets = [(one.spread(), max(one.value, smallest)) for one in undecided.values()]
     have = min(undecided.values(), key=lambda one: one.namings)
     namings = max(goal.needed_size(*target, have.namings)[0] for target in targets)
     puzzles = max(goal.needed_size(*target, namings)[1] for target in targets)
     return (
-        f"{have.namings:g} namings and {have.puzzles:g} puzzles can neither show nor rule out "
-        f"{smallest:g} in {' or in '.join(undecided)}. That would take about {namings} `namings` "
-        f"and {puzzles:,} under {setting}"
+        f"{have.namings:g} namings and {have.puzzles:g} puzzles are too few to show or rule out "
+        f"an effect of {smallest:g}. That would take about {namings} `namings` and {puzzles:,} "
+        f"puzzles (set by {setting}). The undecided tests are {', '.join(undecided)}"
     )

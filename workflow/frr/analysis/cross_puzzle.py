@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from frr.analysis.geometry import Array
+from frr.analysis.geometry import Array, diagonal_and_rest
 
 LEAST_SIGNAL = 0.1
-"""A squared length is never taken as less than this share of what it is with its noise.
+"""The floor for a noise-corrected squared length, as a share of the uncorrected one.
 
-Otherwise a vector that is nearly all noise would have a length near zero, and any cosine at all.
+Without a floor, a vector that is nearly all noise would have a length near zero, and so an
+arbitrarily large cosine.
 """
 _ROUNDING = 1e-11
 
@@ -49,7 +50,7 @@ class Grams(NamedTuple):
 
     across_puzzles: Array
     same_puzzles: Array
-    """The products of the plain means, as the paper takes them."""
+    """The products of the plain means, which the paper uses."""
 
 
 def gram_matrices(folds: Folds, groups: Array | None = None, jackknife: bool = False) -> Grams:
@@ -72,7 +73,7 @@ def gram_matrices(folds: Folds, groups: Array | None = None, jackknife: bool = F
     across = _centred(every_pair - same_fold, all_counts - same_counts, centring)
     # Concepts with one and the same state have no direction, whatever rounding leaves.
     has_direction = squared_lengths(plain) > _ROUNDING * (offset**2).sum(axis=-1)[:, None]
-    plain, across = (_only(gram, has_direction.all(axis=-1)) for gram in (plain, across))
+    plain, across = (_zero_missing(gram, has_direction.all(axis=-1)) for gram in (plain, across))
     lengths = squared_lengths(across)
     np.maximum(lengths, LEAST_SIGNAL * squared_lengths(plain), out=lengths, where=lengths != 0)
     return Grams(across, plain) if jackknife else Grams(across[0], plain[0])
@@ -84,14 +85,13 @@ def _summed_products(values: Array, jackknife: bool) -> tuple[Array, Array]:
     rows = values.swapaxes(0, 1).reshape(fold_count, namings * concepts, width)
     total = rows.sum(axis=0)
     own = (rows @ rows.swapaxes(1, 2)).astype(float)
-    every_pair, same_fold = (total @ total.T).astype(float)[None], own.sum(axis=0)[None]
+    every_pair = (total @ total.T).astype(float)[None]
+    same_fold = own.sum(axis=0)[None]
     if jackknife:
         with_total = rows @ total.T
         without = every_pair - with_total - with_total.swapaxes(1, 2) + own
-        every_pair, same_fold = (
-            np.vstack([every_pair, without]),
-            np.vstack([same_fold, same_fold - own]),
-        )
+        every_pair = np.vstack([every_pair, without])
+        same_fold = np.vstack([same_fold, same_fold - own])
     shape = (-1, namings, concepts, namings, concepts)
     return every_pair.reshape(shape), same_fold.reshape(shape)
 
@@ -99,15 +99,15 @@ def _summed_products(values: Array, jackknife: bool) -> tuple[Array, Array]:
 def _centred(products: Array, pairs: Array, centring: Array) -> Array:
     """Return the mean product of a pair of spans, centred on both sides."""
     complete = (squared_lengths(pairs) > 0).all(axis=-1)
-    means = _only(products / pairs.clip(1), complete) @ centring.T
+    means = _zero_missing(products / pairs.clip(1), complete) @ centring.T
     resamples, namings, concepts = means.shape[:3]
     flat = centring @ means.reshape(resamples, namings, concepts, -1)
     return np.asarray(flat.reshape(resamples, namings, len(centring), namings, len(centring)))
 
 
-def _only(gram: Array, namings: Any) -> Array:
-    both = namings[..., :, None, None, None] & namings[..., None, None, :, None]
-    return gram if namings.all() else np.asarray(gram * both)
+def _zero_missing(gram: Array, present: Any) -> Array:
+    both = present[..., :, None, None, None] & present[..., None, None, :, None]
+    return gram if present.all() else np.asarray(gram * both)
 
 
 def squared_lengths(gram: Array) -> Array:
@@ -122,7 +122,7 @@ def has_vectors(gram: Array) -> Any:
 
 
 def among(gram: Array, namings: Any) -> Array:
-    """Return the Gram matrix of the namings with these indices, or under this mask."""
+    """Return the part of a Gram matrix for some namings, given as indices or as a mask."""
     return gram[..., namings, :, :, :][..., namings, :]
 
 
@@ -143,42 +143,36 @@ def cosines(gram: Array, first: Array, second: Array) -> Array:
     return np.asarray(products / lengths(first)[..., :, None] / lengths(second)[..., None, :])
 
 
-def same_and_different(values: Array) -> tuple[Array, Array]:
-    """Return the mean of `cosines` between equal concepts, and between unequal ones."""
-    equal = np.eye(values.shape[-1], dtype=bool)
-    return values[..., equal].mean(axis=-1), values[..., ~equal].mean(axis=-1)
-
-
 def leave_one_out(gram: Array) -> tuple[Array, Array]:
     """Return the mean cosine with the other namings' mean, for equal and unequal concepts."""
     own = np.eye(gram.shape[-2])
-    same, different = same_and_different(cosines(gram, own, 1 - own))
+    same, different = diagonal_and_rest(cosines(gram, own, 1 - own))
     return same.mean(axis=-1), different.mean(axis=-1)
 
 
 def inclusive(gram: Array) -> Array:
     """Return the mean cosine with the mean of all namings, which holds the vector itself."""
     own = np.eye(gram.shape[-2])
-    return np.asarray(same_and_different(cosines(gram, own, np.ones_like(own)))[0].mean(axis=-1))
+    return np.asarray(diagonal_and_rest(cosines(gram, own, np.ones_like(own)))[0].mean(axis=-1))
 
 
 def pairwise(gram: Array) -> Array:
     """Return the mean cosine between one concept's vectors in two namings."""
     own = np.eye(gram.shape[-2])
     first, second = np.triu_indices(len(own), 1)
-    return np.asarray(same_and_different(cosines(gram, own[first], own[second]))[0].mean(axis=-1))
+    return np.asarray(diagonal_and_rest(cosines(gram, own[first], own[second]))[0].mean(axis=-1))
 
 
 def mean_with_last(gram: Array, namings: Any) -> Array:
     """Return the cosine of these namings' mean with the last naming, which is the clean one."""
     own = np.eye(gram.shape[-2])
-    return same_and_different(cosines(gram, own[namings].sum(axis=0)[None], own[-1:]))[0][..., 0]
+    return diagonal_and_rest(cosines(gram, own[namings].sum(axis=0)[None], own[-1:]))[0][..., 0]
 
 
 def permutation_p(
     gram: Array, permutations: int, rng: np.random.Generator, groups: Array | None = None
 ) -> float:
-    """Return how often shuffling the concepts within each naming gives as high a `leave_one_out`.
+    """Return the p-value of `leave_one_out`, from shuffling the concepts within each naming.
 
     Concepts move only among those with the same value in `groups`.
     """

@@ -9,24 +9,24 @@ Array = NDArray[np.floating[Any]]
 
 
 def unit(vectors: Array) -> Array:
-    """A zero vector has no direction, and gives NaN."""
+    """Scale vectors to unit length. A zero vector has no direction, and gives NaN."""
     norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.where(norms > 0, norms, np.nan))
 
 
 def same_and_different(first: Array, second: Array) -> tuple[Array, Array]:
-    """Mean cosine between equal concepts, and between unequal ones, of [..., concept, width]."""
-    cosines = unit(first) @ unit(second).swapaxes(-1, -2)
+    """Return the mean cosines of equal and of unequal concepts, for two [..., concept, width]."""
+    return diagonal_and_rest(unit(first) @ unit(second).swapaxes(-1, -2))
+
+
+def diagonal_and_rest(cosines: Array) -> tuple[Array, Array]:
+    """Return the means on and off the diagonal of [..., concept, concept] cosines."""
     equal = np.eye(cosines.shape[-1], dtype=bool)
     return cosines[..., equal].mean(axis=-1), cosines[..., ~equal].mean(axis=-1)
 
 
-def sum_of_others(vectors: Array) -> Array:
-    return np.asarray(vectors.sum(axis=-3, keepdims=True) - vectors)
-
-
 def principal_plane(points: Array) -> tuple[Array, Array]:
-    """The first two components of centred [point, width], and their shares of the variance."""
+    """Return the top two principal axes of centred [point, width], and their shares of variance."""
     _, spread, axes = np.linalg.svd(points.astype(np.float64), full_matrices=False)
     axes = axes[:2]
     # A component's sign is arbitrary, so fix it to keep figures the same from run to run.

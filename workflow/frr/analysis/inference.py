@@ -7,24 +7,23 @@ import scipy  # Loads scipy.stats, which is slow, only on use.
 
 from frr.analysis.geometry import Array
 
-# With fewer, the spread between puzzles is too poorly known for an interval.
+# With fewer puzzles, the spread between puzzles is too poorly known for an interval.
 MIN_PUZZLES = 10
 
 
 def t_test_over_namings(means: Array) -> dict[str, float]:
-    """Appendix N: a one-tailed t-test that the mean over namings is above zero."""
+    """Run Appendix N's one-tailed t-test of whether the mean over namings is above zero."""
     count = len(means)
     se = float(scipy.stats.sem(means)) if count > 1 else np.nan
     t = float(means.mean() / se) if se > 1e-12 else np.nan
-    return {"se": se, "t": t, "df": count - 1, "p": one_tailed_p(t, count - 1)}
-
-
-def one_tailed_p(t: float, df: int) -> float:
-    return float(scipy.stats.t.sf(t, df))
+    return {"se": se, "t": t, "df": count - 1, "p": float(scipy.stats.t.sf(t, count - 1))}
 
 
 def sign_flip_p(differences: Array, permutations: int, rng: np.random.Generator) -> float:
-    """Two-sided. A puzzle is the same in every naming, so its differences flip together."""
+    """Return the two-sided p-value of a sign-flip permutation test.
+
+    A puzzle is the same in every naming, so its differences flip together.
+    """
     totals = np.nansum(differences, axis=0)
     totals = totals[np.abs(totals) > 1e-12]
     if len(totals) < 2:
@@ -36,15 +35,17 @@ def sign_flip_p(differences: Array, permutations: int, rng: np.random.Generator)
 
 
 def accuracy_interval(correct: Array, traces: Array) -> tuple[float, float]:
-    """A 95% Wilson interval, from each puzzle's counts of correct traces and of all its traces.
+    """Return a 95% Wilson interval, from each puzzle's counts of correct traces and of all traces.
 
-    A puzzle's samples succeed or fail together, so they count for as many independent traces as
-    would give the variance between puzzles (Korn and Graubard): from one to all of them.
+    A puzzle's samples are correlated, so the interval uses the effective sample size that would
+    give the variance between puzzles (Korn and Graubard). Each puzzle counts as at least one trace,
+    and at most all its traces.
     """
     from statsmodels.stats.proportion import proportion_confint
 
     puzzles, total = len(traces), traces.sum()
-    accuracy, effective = correct.sum() / total, float(puzzles)
+    accuracy = correct.sum() / total
+    effective = float(puzzles)
     if total > puzzles > 1 and 0 < accuracy < 1:
         variance = ((correct - accuracy * traces) ** 2).sum() / total**2 * puzzles / (puzzles - 1)
         widening = (scipy.stats.t.ppf(0.975, puzzles - 1) / scipy.stats.norm.ppf(0.975)) ** 2
@@ -55,10 +56,11 @@ def accuracy_interval(correct: Array, traces: Array) -> tuple[float, float]:
 
 
 def holm(p_values: Sequence[float] | Array) -> Array:
-    """A test that could not be made stays missing, and is not counted."""
+    """Return Holm-adjusted p-values. A missing value stays missing, and is not counted."""
     from statsmodels.stats.multitest import multipletests
 
     adjusted = np.array(p_values, float)
-    if (made := np.isfinite(adjusted)).any():
+    made = np.isfinite(adjusted)
+    if made.any():
         adjusted[made] = multipletests(adjusted[made], method="holm")[1]
     return adjusted

@@ -6,11 +6,16 @@ from scipy import stats
 from frr.analysis.estimates import ALPHA, POWER
 
 DISCORDANCE = 0.25
-"""The share of outcomes that an edit is taken to flip, either way, if its effect is no larger."""
+"""The assumed share of outcomes that an edit flips in either direction, unless its effect is
+larger.
+"""
 
 
 def power(pairs: int, effect: float, alpha: float) -> float:
-    """Of the exact two-sided sign test, which our test is when each puzzle has one naming."""
+    """Return the power of the exact two-sided sign test.
+
+    The sign-flip test of a contrast is that test when each puzzle has one naming.
+    """
     flipping = max(DISCORDANCE, effect)
     flips = np.arange(pairs + 1)
     needed = stats.binom.isf(alpha / 2, flips, 0.5) + 1
@@ -21,8 +26,13 @@ def power(pairs: int, effect: float, alpha: float) -> float:
 def detectable_effect(
     puzzles: int, namings: int, contrasts: int, permutations: int
 ) -> float | None:
-    """In whole points, with independent namings. Holm's first step is Bonferroni's correction."""
+    """Return the smallest detectable change in accuracy, in steps of 0.01, or None if none is.
+
+    The namings are assumed to be independent. The first step of Holm's correction is Bonferroni's.
+    """
     alpha = ALPHA / contrasts
     smallest_p = max(2.0 ** (1 - puzzles), 2 / (permutations + 1))
-    effects = (points / 100 for points in range(1, 101) if smallest_p < alpha)
+    if smallest_p >= alpha:
+        return None
+    effects = (points / 100 for points in range(1, 101))
     return next((one for one in effects if power(puzzles * namings, one, alpha) >= POWER), None)

@@ -1,4 +1,4 @@
-"""What an analysis is told about the activations that it is given."""
+"""The settings that an analysis receives with its activations."""
 
 from typing import Annotated
 
@@ -9,10 +9,16 @@ from frr.base import Record, Unit, added
 
 
 class StatisticsSettings(Record):
+    """How many permutations and resamples the statistical tests use."""
+
     permutations: Annotated[int, Field(ge=99, le=limits.DRAWS)] = 999
-    """For the test of alignment. Tests of interventions take twenty times as many."""
+    """The number of permutations in the test of alignment. Tests of interventions use twenty times
+    as many.
+    """
     resamples: Annotated[int, Field(ge=20, le=limits.DRAWS)] = 20
-    """The most that the controls' jackknife takes. Each leaves out one fold of the puzzles."""
+    """The largest number of resamples in the controls' jackknife. Each leaves out one fold of the
+    puzzles.
+    """
 
 
 class Reading(Record):
@@ -23,23 +29,25 @@ class Reading(Record):
     family: str
     namings: tuple[str, ...]
     rewritten: tuple[str, ...]
-    """The namings whose traces were rewritten from another."""
+    """The namings whose traces were rewritten from another naming's."""
     layers: tuple[int, ...]
     statistics: StatisticsSettings
     seed: int
     unit: Unit = added("tokens")
 
     def labels(self, naming: str | None = None) -> dict[str, str | bool]:
-        """The first cells of a row about one naming, or about them all."""
+        """Return the leading cells of a row about one naming, or by default about all namings."""
         rewritten = naming in self.rewritten if naming else bool(self.rewritten)
         names = self.model_dump(include={"model", "traces_of", "family"})
         return names | {"rewritten": rewritten} | self.model_dump(include={"unit"})
 
 
 class VerdictSettings(Record):
-    """The smallest effects of interest. `not supported` means that such a one is ruled out."""
+    """The smallest effects of interest. `not supported` means that one so large is ruled out."""
 
     smallest_rise: Annotated[float, Field(gt=0, le=1)] = 0.1
-    """In cosine, for C1 and C2."""
+    """The smallest rise in cosine that matters, for C1 and C2."""
     smallest_gain: Annotated[float, Field(gt=0, le=1)] = 0.015
-    """In accuracy, for C3. The default is the size of the paper's own gains."""
+    """The smallest gain in accuracy that matters, for C3. The default is the size of the paper's
+    own gains.
+    """

@@ -1,4 +1,4 @@
-"""What an analysis is: the one record that a new table of activations has to define."""
+"""The `Analysis` record, which is all that a new table of activations has to define."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -20,32 +20,47 @@ Tables = Mapping[str, "Iterable[dict[str, Any]] | pd.DataFrame"]
 
 @dataclass(frozen=True)
 class Analysis:
-    """A function from one model's activations on one family's traces, to tables."""
+    """A function that makes tables from one model's activations on one family's traces.
+
+    Example:
+        def measure(activations):
+            return {"layers": [{"layer": layer} for layer in activations.layers]}
+
+        LAYERS = Analysis("list_layers", measure, tables={"layers": "The stored layers."})
+    """
 
     name: str
-    """Of its rule, so it must differ from every figure's. A verb does well."""
+    """The name of its Snakemake rule, which must differ from every figure's. A verb works well."""
     run: Callable[[Any], Tables]
-    """Takes what `reads` says, and gives each table's rows. frr adds the model and family."""
+    """Takes the activations that `reads` selects, and returns each table's rows by the table's
+    name. frr adds the columns for the model and the family.
+    """
     tables: Mapping[str, str]
-    """The caption of each table, by its name. The report prints those that have one."""
+    """Each table's caption, by the table's name. The report prints the tables that have one."""
     reads: Reads = "representations"
-    """It is given `MeanActivations`, or `Trace`, `Reread` or `MentionActivations`."""
+    """Selects what `run` receives: in the order of `Reads`, a `MeanActivations`,
+    `TraceActivations`, `RereadActivations` or `MentionActivations`.
+    """
     applies: Callable[[Reading], bool] = lambda _: True
-    """Whether a reading has what it needs."""
+    """Returns whether a reading has what the analysis needs."""
     needs: str = ""
-    """In words, what `applies` asks for."""
+    """Describes what `applies` requires, for error messages."""
     version: int = 1
-    """To be raised when a built-in analysis changes its results."""
+    """Raise this when a change to a built-in analysis changes its results."""
     settings: type[Reading] = Reading
-    """A subclass can ask for `reference_timestamp` and `pca_layers` as well."""
+    """The type of `activations.settings`. A subclass of `Reading` can add the fields
+    `reference_timestamp` and `pca_layers`.
+    """
     memory_mb: int = 8000
     minutes: int = 60
     keys: tuple[str, ...] = ()
-    """The columns of its tables that say what a row is about, such as ("measure",). `frr compare`
-    matches rows by these, and by the columns of `STANDARD_KEYS` that a table has."""
+    """The columns that identify a row of its tables, such as ("measure",). `frr compare` matches
+    rows by these, and by the columns of `STANDARD_KEYS` that a table has.
+    """
 
     def __post_init__(self) -> None:
         if self.reads not in get_args(Reads) or not self.tables:
             raise InputError(
-                f"analysis {self.name} needs a table, and reads one of {get_args(Reads)}"
+                f"analysis {self.name} needs a table in `tables`, and `reads` must be one of "
+                f"{get_args(Reads)}"
             )

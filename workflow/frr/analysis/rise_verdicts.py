@@ -13,10 +13,7 @@ from frr.analysis.criteria import (
     SUPPORTED,
     absent_within,
     at_most,
-    lower_bound,
-    passes,
     too_small,
-    upper_bound,
     verdict_row,
 )
 from frr.analysis.estimates import ALPHA, MIN_NAMINGS, Estimate, Goal
@@ -25,25 +22,26 @@ from frr.analysis.scope import VerdictScope
 
 MEASURE_OF = {"C1": "leave_one_out", "C2": "clean"}
 PLAIN_RISES = {
-    "sentences": "the rise in probe sentences",
-    "all_traces": "the rise in the probe sentences of all traces",
-    "joint": "the rise at mentions",
+    "sentences": "the rise in alignment in probe sentences",
+    "all_traces": "the rise in alignment in the probe sentences of all traces",
+    "joint": "the rise in alignment at mentions",
 }
-"""Only these can rule a rise out. Any other test can only keep it from being supported."""
+"""The only tests that can rule a rise out. Any other can only keep it from being supported."""
 RISE_TESTS = PLAIN_RISES | {
-    "sentences_shared": "the growth of the shared part",
-    "sentences_less_placebo": "the rise beyond the placebo's",
-    "joint_less_short_memory": "the rise beyond short memory's",
-    "level": "the value that probe sentences reach",
+    "sentences_shared": "the growth of the shared component behind the cosine",
+    "sentences_less_placebo": "the extra rise in alignment (compared with the placebo text)",
+    "joint_less_short_memory": "the extra rise in alignment (compared with when the model sees "
+    "only the last few tokens)",
+    "level": "the final alignment in probe sentences",
 }
-_FILLER_TEST = {"sentences_less_filler": "the rise beyond filler's"}
-ADD_REREADING = "the study reads no trace again: remove `rereading: null`"
+_FILLER_TEST = {"sentences_less_filler": "the extra rise in alignment (compared with filler text)"}
+ADD_REREADING = "rereading is switched off: remove `rereading: null`"
 ADD_ACTIONS = "add `action` to `rereading.kinds`"
 ADD_CONTROLS = "add `placebo` and `short_memory` to `rereading.controls`"
 
 
 class _Interval(NamedTuple):
-    """Two readings at one layer, between which alignment may rise."""
+    """A layer and two timestamps between which alignment may rise."""
 
     layer: int
     first_timestamp: int
@@ -68,31 +66,38 @@ def judge_rise(
     scope: VerdictScope,
     shortfall: str = "",
 ) -> Row:
-    """Return the verdict on C1 or C2, from the actions' rows of `rise_tests` and `rereading`.
+    """Return the verdict on C1 or C2.
 
-    `shortfall` is what the windows lack, and is given as the reason if the data do not suffice.
+    Args:
+        rises: The actions' rows of the table `rise_tests`.
+        levels: The actions' rows of the table `rereading`.
+        smallest: The smallest rise of interest.
+        shortfall: What the windows lack. It is given as the reason if there is too little data.
     """
     every = _tests_by_interval(MEASURE_OF[criterion], rises, levels)
-    # Thinking that was written under one order may restate it, and so bring the place back.
+    # Thinking written under one order of the rules may repeat it, and so encode a word's place.
     eligible = [one for one in every if not (scope.one_order and one.from_before_thinking)]
     alpha = ALPHA / max(len(eligible), 1)
     if found := [one for one in eligible if not _failed(every[one], alpha)]:
-        best = max(found, key=lambda one: lower_bound(every[one]["sentences"], alpha))
-        rise, last = every[best]["sentences"], every[best]["level"].value
-        reason = f"probe sentences rise from {last - rise.value:.2f} to {last:.2f}, {best}"
+        best = max(found, key=lambda one: every[one]["sentences"].low(alpha))
+        rise = every[best]["sentences"]
+        last = every[best]["level"].value
+        first = last - rise.value
+        reason = f"alignment in probe sentences rises from {first:.2f} to {last:.2f} {best}"
         return _row(criterion, SUPPORTED, reason, best, rise, alpha)
     # The whole span at the first layer is fixed beforehand, so its interval needs no widening.
     at_first_layer = (one for one in every if one.layer == scope.layers[0])
     whole = max(at_first_layer, key=lambda one: one.last_timestamp - one.first_timestamp)
     plain = [(one, test) for one in every for test in PLAIN_RISES if _can_rule_out(one, test)]
-    highs = {(one, test): upper_bound(every[one][test]) for one, test in plain}
+    highs = {(one, test): every[one][test].high() for one, test in plain}
     still_open = [pair for pair in plain if not highs[pair] < smallest]
     if not still_open and {test for _, test in plain} != PLAIN_RISES.keys():
-        verdict, reason = LACKS_DATA, shortfall or "a rise at mentions takes two `timestamps`"
+        verdict = LACKS_DATA
+        reason = shortfall or "measuring a rise at mentions needs two `timestamps`: add another"
     elif not still_open:
         bounds = (
-            at_most(said, max(high for (_, one), high in highs.items() if one == test))
-            for test, said in PLAIN_RISES.items()
+            at_most(description, max(high for (_, one), high in highs.items() if one == test))
+            for test, description in PLAIN_RISES.items()
         )
         verdict, reason = absent_within(scope, "; ".join(bounds))
     else:
@@ -121,46 +126,49 @@ def _tests_by_interval(
 
 
 def _can_rule_out(interval: _Interval, test: str) -> bool:
-    """A mention in the prompt's rules is too unlike one in the thinking for a plain comparison."""
+    """Whether a test is fair here. Mentions in the prompt's rules are unlike those in thinking."""
     return test != "joint" or not interval.from_before_thinking
 
 
 def _failed(tests: Tests, alpha: float) -> Sequence[str]:
-    """Return the tests that fail or were not made. Filler counts only if it was read."""
-    needed = [*RISE_TESTS, *(test for test in _FILLER_TEST if test in tests)]
-    return [test for test in needed if test not in tests or not passes(tests[test], alpha)]
+    """Return the tests that fail or are missing. The filler test counts only if it was run."""
+    needed = [*RISE_TESTS, *(_FILLER_TEST.keys() & tests.keys())]
+    return [test for test in needed if test not in tests or not tests[test].is_above_zero(alpha)]
 
 
 def _why_undecided(
     interval: _Interval, tests: Tests, smallest: float, alpha: float, goal: Goal, shortfall: str
 ) -> str:
-    said, failed = RISE_TESTS | _FILLER_TEST, _failed(tests, alpha)
-    made = {said[test]: tests[test] for test in failed if test in tests}
-    if blocks := [at_most(s, upper_bound(e)) for s, e in made.items() if upper_bound(e) < smallest]:
-        return f"a rise of {smallest:g} is not ruled out {interval}, but {blocks[0]}"
+    descriptions = RISE_TESTS | _FILLER_TEST
+    failed = _failed(tests, alpha)
+    made = {descriptions[test]: tests[test] for test in failed if test in tests}
+    not_ruled_out = f"a rise of {smallest:g} is not ruled out {interval}"
+    for description, estimate in made.items():
+        if estimate.high() < smallest:
+            return f"{not_ruled_out}, but {at_most(description, estimate.high())}"
     if missing := [one for one in made.values() if np.isnan(one.half_width())]:
         if interval.from_before_thinking and tests["joint"].namings < tests["sentences"].namings:
             return (
-                f"a rise of {smallest:g} is not ruled out {interval}, but mentions cannot show it, "
-                "since the prompts do not name every action: add an earlier one to `timestamps`"
+                f"{not_ruled_out}, but it cannot be measured at mentions, since the prompts do not "
+                "name every action: add an earlier timestamp to `timestamps`"
             )
         return shortfall or _why_unknown(missing[0])
     if not failed:
         return (
-            f"alignment rises {interval}. But the thinking was written under one order of the "
-            "rules, and may restate it: write traces under balanced orders"
+            f"alignment rises {interval}. But the prompts listed the rules in one order when the "
+            "traces were written, and the thinking may repeat it: write traces with balanced orders"
         )
     if not made:
-        return f"alignment rises {interval}, but a control was not read: {ADD_CONTROLS}"
+        return f"alignment rises {interval}, but a control is missing: {ADD_CONTROLS}"
     return f"{interval}, {too_small(made, smallest, goal, '`puzzles`')}"
 
 
 def _why_unknown(estimate: Estimate) -> str:
     if estimate.namings < MIN_NAMINGS:
         return (
-            f"{estimate.namings:g} obfuscated namings have {MIN_TRACES} puzzles with a distinct "
-            f"state for each action at both readings, and {MIN_NAMINGS} must: add `namings`, raise "
-            "`puzzles`, or change `representations.layers`"
+            f"{MIN_NAMINGS} obfuscated namings need {MIN_TRACES} puzzles with a distinct state for "
+            f"each action at both timestamps, but {estimate.namings:g} have them: add `namings`, "
+            "raise `puzzles`, or change `representations.layers`"
         )
     # With enough spans, only a vector with no direction leaves a cosine undefined.
     return (

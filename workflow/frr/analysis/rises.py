@@ -24,19 +24,19 @@ from frr.base import CONTROL_OF
 MEASURES = ("leave_one_out", "clean")
 """Each naming's cosine with the other namings' mean, and with the clean words."""
 MIN_TRACES = 10
-_BASELINES = 6
-"""A rise may start at any of the first so many readings."""
+_MAX_STARTS = 6
+"""A rise may start only at one of this many earliest readings."""
 
 
 class ViewSamples(NamedTuple):
-    """One way of reading the traces."""
+    """The samples of one view of a rereading."""
 
     obfuscated: Sequence[Sample]
     clean: Sample | None
 
 
 class Readings(NamedTuple):
-    """The times at which the traces were read, in order. They are the samples' axis of time."""
+    """The timestamps at which the traces were read, in the order of the samples' time axis."""
 
     timestamps: Sequence[int]
     before_thinking: int | None = None
@@ -45,7 +45,7 @@ class Readings(NamedTuple):
     def pairs(self) -> list[tuple[int, int]]:
         """Return the indices of the (earlier, later) readings between which a rise is sought."""
         count = len(self.timestamps)
-        return [(first, last) for last in range(count) for first in range(min(last, _BASELINES))]
+        return [(first, last) for last in range(count) for first in range(min(last, _MAX_STARTS))]
 
     @property
     def last_reported(self) -> int:
@@ -61,9 +61,11 @@ class Jackknifed(NamedTuple):
     puzzles: int
 
     def less(self, other: "Jackknifed") -> "Jackknifed":
+        """Return these values minus another's, resample by resample."""
         return self._replace(values=self.values - other.values)
 
     def estimates(self) -> Iterator[Estimate]:
+        """Yield an estimate for each of `MEASURES`."""
         for values in self.values:
             if np.isfinite(values).all():
                 yield crossed_jackknife(values, self.puzzles)
@@ -75,11 +77,11 @@ class Curve:
     """One view's alignment at each reading."""
 
     def __init__(self, view: ViewSamples) -> None:
-        self._samples = view.obfuscated
         used = np.unique([p for s in view.obfuscated for p in s.puzzles[s.counts.any(axis=(1, 2))]])
-        self._puzzles, groups = len(used), max(min(len(used), PUZZLE_GROUPS), 1)
+        self._puzzles = len(used)
+        groups = max(min(len(used), PUZZLE_GROUPS), 1)
         # A puzzle is in the same group in every naming, the clean one included.
-        every = [*view.obfuscated, *([view.clean] if view.clean else [])]
+        every = [*view.obfuscated, view.clean] if view.clean else view.obfuscated
         group_of = np.arange(1 + max(one.puzzles.max(initial=0) for one in every)) % groups
         group_of[used.astype(int)] = np.arange(len(used)) % groups
         times = range(view.obfuscated[0].counts.shape[1])
@@ -93,13 +95,16 @@ class Curve:
             self._products.append(np.einsum("rncmc->rcnm", gram))
             dense = [sample.sparsest_cell([time]) >= MIN_TRACES for sample in view.obfuscated]
             self._enough.append(has_vectors(gram[0])[:-1] & dense)
-        self._measured = cache(self._measure)
+        self._measured = cache(
+            lambda time, namings: _without_each_naming(self._products[time], namings)
+        )
 
     def namings_at(self, *times: int) -> tuple[int, ...]:
         """Return the namings in which enough puzzles have each concept at all these readings."""
         return tuple(np.flatnonzero(np.all([self._enough[t] for t in times], axis=0)).tolist())
 
     def cosines(self, time: int, namings: tuple[int, ...]) -> Jackknifed:
+        """Return both measures at one reading, over these namings."""
         return Jackknifed(self._measured(time, namings)[0], len(namings), self._puzzles)
 
     def shared(self, time: int, namings: tuple[int, ...], squared_length: float) -> Jackknifed:
@@ -108,27 +113,28 @@ class Curve:
         return Jackknifed(self._measured(time, namings)[1] / sizes, len(namings), self._puzzles)
 
     def squared_length(self) -> float:
-        """Return that of a typical centred vector. It is one number for all readings."""
+        """Return the mean squared length of the centred vectors, pooled over all readings."""
         squares = [
             np.einsum("cnn->nc", products[0])[:-1][enough].ravel()
             for products, enough in zip(self._products, self._enough, strict=True)
         ]
         return float(np.concatenate(squares).mean()) if any(map(len, squares)) else np.nan
 
-    def _measure(self, time: int, namings: tuple[int, ...]) -> Array:
-        if len(namings) < MIN_NAMINGS:
-            return np.full((2, len(MEASURES), 1, 1), np.nan)
-        chosen = [*namings, -1]
-        return _without_each_naming(self._products[time][..., chosen, :][..., chosen])
 
+def _without_each_naming(products: Array, namings: Sequence[int]) -> Array:
+    """Jackknife over namings. Return [cosine or product, measure, 1 + naming left out, resample].
 
-def _without_each_naming(products: Array) -> Array:
-    """Return [cosine or inner product, measure, 1 + naming left out, resample].
-
-    `products` is [resample, concept, naming, naming], with the clean naming last.
+    Args:
+        products: Inner products as [resample, concept, naming, naming], with the clean naming last.
+        namings: The indices of the obfuscated namings to use. With too few, the result is NaN.
     """
-    between, namings = products[..., :-1, :-1], products.shape[-1] - 1
-    kept = (np.arange(namings) != np.arange(-1, namings)[:, None]).astype(float)
+    if len(namings) < MIN_NAMINGS:
+        return np.full((2, len(MEASURES), 1, 1), np.nan)
+    chosen = [*namings, -1]
+    products = products[..., chosen, :][..., chosen]
+    between = products[..., :-1, :-1]
+    # The first row keeps every naming, and each later row leaves one out.
+    kept = np.vstack([np.ones(len(namings)), 1 - np.eye(len(namings))])
     count = kept.sum(axis=1)[:, None]
 
     def mean_of_kept(values: Array) -> Array:
@@ -144,9 +150,10 @@ def _without_each_naming(products: Array) -> Array:
 
 
 def curves_of(views: Mapping[str, ViewSamples], readings: Readings) -> dict[str, Curve]:
-    """Return each view's curve in the cohort that thinks to the end, and `all_traces` beside them.
+    """Return each view's curve in the fixed cohort, and the probe sentences' as `all_traces`.
 
-    A control is compared with the clean words of the view that it controls.
+    The fixed cohort is the traces that are still thinking at the last timestamp. A control is
+    compared with the clean words of the view that it controls.
     """
     curves = {}
     for name, view in views.items():
@@ -164,10 +171,11 @@ def by_place(samples: Sequence[Sample], places: Sequence[Integers]) -> ViewSampl
     regrouped = []
     for sample, place in zip(samples, places, strict=True):
         listed = sample.keeping(place.min(axis=1) >= 0)
-        counts, order = listed.counts[..., None], place.argsort(axis=1)[:, None]
+        counts = listed.counts[..., None]
+        order = place.argsort(axis=1)[:, None, :, None]
         means = (listed.sums * (counts > 0)).sum(axis=0) / counts.sum(axis=0).clip(1)
         sums = listed.sums - counts * (means - means.mean(axis=1, keepdims=True))
-        regrouped.append(replace(listed, sums=np.take_along_axis(sums, order[..., None], axis=2)))
+        regrouped.append(replace(listed, sums=np.take_along_axis(sums, order, axis=2)))
     return ViewSamples(regrouped, None)
 
 
@@ -205,7 +213,10 @@ def rise_rows(curves: Mapping[str, Curve], readings: Readings) -> Iterator[Row]:
                 ends[view] = [curves[view].cosines(time, namings) for time in pair]
         for control, view in CONTROL_OF.items():
             if control in ends:
-                ends[f"{view}_less_{control}"] = [*map(Jackknifed.less, ends[view], ends[control])]
+                ends[f"{view}_less_{control}"] = [
+                    plain.less(controlled)
+                    for plain, controlled in zip(ends[view], ends[control], strict=True)
+                ]
         for view in ("sentences", "by_place"):
             if curve := curves.get(view):
                 namings = curve.namings_at(*pair)
@@ -219,19 +230,25 @@ def rise_rows(curves: Mapping[str, Curve], readings: Readings) -> Iterator[Row]:
             yield from (when | row for row in _change_rows(test, first, last))
 
 
-def rise_of_means(first: Folds, last: Folds) -> Iterator[Row]:
-    """Yield the change between two sets of means, with the puzzles taken as fixed.
+def rise_of_means(by_time: Sequence[Folds]) -> Iterator[Row]:
+    """Yield the change from the first timestamp to the last, with the puzzles taken as fixed.
 
-    The clean naming is the last in each.
+    Args:
+        by_time: The folds at each timestamp, with the clean naming last. The clean naming of the
+            first and the last is overwritten.
     """
-    grams = np.stack([gram_matrices(end).across_puzzles for end in (first, last)])
-    chosen = [*np.flatnonzero(has_vectors(grams).all(axis=0)[:-1]), -1]
-    values = np.full((len(MEASURES), 1, 2), np.nan)
-    if len(chosen) > MIN_NAMINGS:
-        products = np.einsum("rncmc->rcnm", grams)
-        values = _without_each_naming(products[..., chosen, :][..., chosen])[0]
-    ends = (Jackknifed(values[..., [end]], len(chosen) - 1, 0) for end in (0, 1))
-    return _change_rows("means", *ends)
+    ends = (by_time[0] if len(by_time) > 1 else by_time[0].emptied(), by_time[-1])
+    # Clean traces are short, so the target pools all the reported timestamps.
+    clean_sums = np.sum([folds.sums[-1] for folds in by_time], axis=0)
+    clean_counts = np.sum([folds.counts[-1] for folds in by_time], axis=0)
+    for end in ends:
+        end.sums[-1], end.counts[-1] = clean_sums, clean_counts
+    grams = np.stack([gram_matrices(end).across_puzzles for end in ends])
+    namings = np.flatnonzero(has_vectors(grams).all(axis=0)[:-1]).tolist()
+    cosines = _without_each_naming(np.einsum("rncmc->rcnm", grams), namings)[0]
+    first = Jackknifed(cosines[..., :1], len(namings), puzzles=0)
+    last = Jackknifed(cosines[..., -1:], len(namings), puzzles=0)
+    return _change_rows("means", first, last)
 
 
 def _change_rows(test: str, first: Jackknifed, last: Jackknifed) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""Per-trace sums, and the choices of spans that the controls are made of."""
+"""Each trace's sums of spans, and the ways in which the controls select from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,15 +25,15 @@ class Sample:
     """[trace, timestamp, concept, width]"""
 
     def keeping(self, mask: NDArray[np.bool_]) -> "Sample":
-        """`mask` is [trace] or [trace, timestamp, concept]."""
+        """Keep only the spans under a mask, which is [trace] or [trace, timestamp, concept]."""
         return replace(self, counts=self.counts * (mask if mask.ndim == 3 else mask[:, None, None]))
 
     def traces(self, time: int) -> int:
-        """How many have a span. The samples of a puzzle are not independent, and count once."""
+        """Count the puzzles that have a span. A puzzle's samples are correlated and count once."""
         return len(np.unique(self.puzzles[self.counts[:, time].any(axis=1)]))
 
     def sparsest_cell(self, times: Sequence[int]) -> int:
-        """The fewest puzzles that have a span of one concept at one of these timestamps."""
+        """Return the fewest puzzles with a span, over all concepts and these timestamp indices."""
         counts = self.counts[:, list(times)]
         cells = (counts[:, time, one] for time, one in np.ndindex(counts.shape[1:]))
         return min(int(np.count_nonzero(np.bincount(self.puzzles[cell > 0]))) for cell in cells)
@@ -43,7 +43,7 @@ class Sample:
         return replace(self, counts=self.counts[:, [time]], sums=self.sums[:, time][:, None])
 
     def folds(self, times: Sequence[int], fold_of: Integers) -> Folds:
-        """Return the spans at these timestamps, summed in folds. `fold_of` is each puzzle's."""
+        """Sum the spans at these timestamp indices by fold. `fold_of` gives each puzzle's fold."""
         shape = (fold_of.max() + 1, *self.sums.shape[2:])
         sums, counts = np.zeros(shape, np.float32), np.zeros(shape[:2], np.float32)
         cell_of = (shape[1] * fold_of[self.puzzles, None] + np.arange(shape[1])).ravel()
@@ -61,27 +61,27 @@ class Sample:
 
 
 def fixed_cohort(samples: Sequence[Sample], last_timestamp: int) -> list[Sample]:
-    """Only traces that are still thinking at the last timestamp."""
+    """Keep only the traces that are still thinking at the last timestamp."""
     return [sample.keeping(sample.thinking_ends >= last_timestamp) for sample in samples]
 
 
 def equal_counts(samples: Sequence[Sample], rng: np.random.Generator) -> list[Sample]:
-    """From one span a trace, the same number for every naming, timestamp and concept."""
+    """Subsample to the same number of spans for every naming, timestamp and concept.
+
+    The samples must have at most one span for each trace, timestamp and concept.
+    """
     totals = [sample.counts.sum(axis=0).min(axis=-1) for sample in samples]
     fewest = min((total for each in totals for total in each if total), default=0)
     return [sample.keeping(_random_ranks(sample, rng) <= fewest) for sample in samples]
 
 
 def _random_ranks(sample: Sample, rng: np.random.Generator) -> Array:
-    order = rng.permutation(len(sample.puzzles))
-    return np.asarray(_ranks(sample.puzzles[order], sample.counts[order])[order.argsort()])
-
-
-def _ranks(puzzles: Integers, counts: Array) -> Array:
-    """Numbers each cell's spans in order, with one of every puzzle before a second of any."""
+    """Number each cell's spans in random order, with one of every puzzle before a second of any."""
+    shuffle = rng.permutation(len(sample.puzzles))
+    puzzles, counts = sample.puzzles[shuffle], sample.counts[shuffle]
     turns = np.empty_like(counts)
     for puzzle in np.unique(puzzles):
         turns[puzzles == puzzle] = (counts[puzzles == puzzle] > 0).cumsum(axis=0)
     order = turns.argsort(axis=0, kind="stable")
     ranks = np.take_along_axis(counts, order, 0).cumsum(axis=0)
-    return np.take_along_axis(ranks, order.argsort(axis=0), 0)
+    return np.asarray(np.take_along_axis(ranks, order.argsort(axis=0), 0)[shuffle.argsort()])

@@ -10,22 +10,22 @@ from frr.base import CLEAN, is_obfuscated
 
 ONE_ORDER = 0.2
 """Prompts count as having one order if `order_agreement` is above this."""
-_LEAST_SKILL = 0.05
-"""The chance level of a task whose answer cannot be guessed."""
+_MIN_CHANCE = 0.05
+"""The chance level that is assumed for a task whose answer cannot be guessed."""
 
 
 class VerdictScope(NamedTuple):
-    """What one verdict covers. The defaults are those of a study that nothing limits."""
+    """What one verdict covers. The defaults describe a study without limitations."""
 
     layers: Sequence[int] = ()
     tokens: str = ""
-    """In words, the part of the traces that was read or edited."""
+    """Describes the part of the traces that was read or edited."""
     mostly_cut_off: bool = False
     mostly_prompt: bool = False
     at_chance: bool = False
     """Whether the traces' author is not shown to beat guessing on the clean task."""
     thinks: bool = True
-    """False for texts that have no thinking, of which the prompt is all that there is to read."""
+    """Whether the texts have thinking. If not, the prompt is all that there is to read."""
     mostly_unread: bool = False
     """Whether most of the thinking comes after the last timestamp."""
     one_order: bool = False
@@ -33,32 +33,34 @@ class VerdictScope(NamedTuple):
     reread_in_balance: bool = False
 
     def limits(self) -> list[str]:
-        """Return each reason why an effect that was not found may still be there, with its cure."""
+        """Return each reason why an effect that was not found may still exist, with its remedy."""
         reasons = {
             "most traces were cut off: raise `decoding.max_tokens`": self.mostly_cut_off,
-            "most of what the windows hold is the prompt: move them into the thinking": (
+            "the windows hold mostly prompt tokens: move them into the thinking": (
                 self.mostly_prompt and self.thinks
             ),
             "most of the thinking comes after the last timestamp: add later `timestamps`": (
                 self.mostly_unread and not self.mostly_prompt
             ),
             "the model is at chance on the clean task: use easier puzzles": self.at_chance,
-            "the prompts name the actions in one order, and a fading code for that order can hide "
-            "a rise: vary the order": self.one_order and not self.reread_in_balance,
+            "the prompts list the actions in one order, and the model's fading memory of it can "
+            "hide a rise: vary the order": self.one_order and not self.reread_in_balance,
         }
         return [reason for reason, holds in reasons.items() if holds]
 
     def columns(self) -> Row:
-        """Return its cells in `criteria.csv`."""
+        """Return the scope's cells in `criteria.csv`."""
         layers = ", ".join(map(str, self.layers))
         parts = {
             f"layer{'s' * (len(self.layers) > 1)} {layers}": bool(layers),
             self.tokens: bool(self.tokens),
             "most traces were cut off": self.mostly_cut_off,
-            "most windows were prompt": self.mostly_prompt,
+            "the windows held mostly prompt tokens": self.mostly_prompt,
             "the model is at chance on the clean task": self.at_chance,
-            "the prompts have one order": self.one_order and not self.reread_in_balance,
-            "written under one order, and reread under balanced ones": self.reread_in_balance,
+            "the prompts list the actions in one order": self.one_order
+            and not self.reread_in_balance,
+            "the traces were written under one order of the actions, and reread under balanced "
+            "ones": self.reread_in_balance,
         }
         flags = ("mostly_cut_off", "mostly_prompt", "at_chance", "one_order")
         return {
@@ -68,10 +70,10 @@ class VerdictScope(NamedTuple):
 
 
 def scope_of_traces(windows: pd.DataFrame, accuracy: pd.DataFrame) -> VerdictScope:
-    """Return what all three verdicts share, from a reading's windows and its author's accuracy."""
+    """Return the scope that all verdicts share, from the windows and the author's accuracy."""
     namings = _obfuscated_namings(windows)
     clean = accuracy[accuracy["naming"] == CLEAN]
-    chance = max(windows["guessing_accuracy"].max(), _LEAST_SKILL)
+    chance = max(windows["guessing_accuracy"].max(), _MIN_CHANCE)
     return VerdictScope(
         mostly_cut_off=bool(namings["cut_off"].sum() > namings["traces"].sum() / 2),
         at_chance=bool((clean["low"].astype(float) <= chance).any()),
@@ -83,21 +85,22 @@ def scope_of_rise(
     traces: VerdictScope, windows: pd.DataFrame, layers: Sequence[int]
 ) -> VerdictScope:
     """Return the scope of C1 and C2."""
-    first, last, namings = windows["timestamp"].min(), windows["timestamp"].max(), windows.iloc[0]
+    first, last = windows["timestamp"].min(), windows["timestamp"].max()
+    shared = windows.iloc[0]
     times = f"{first} to {last}" if first < last else str(first)
     prompt, thinking = _obfuscated_namings(windows)[["prompt_tokens", "thinking_median"]].median()
-    if namings["unit"] == "percent":
+    if shared["unit"] == "percent":
         read = thinking * last / 100
-        said = f"{times}% of the thinking, about {read:,.0f} tokens"
+        where = f"{times}% of the thinking, about {read:,.0f} tokens"
     else:
-        read = last - (prompt if namings["origin"] == "prompt" else 0)
-        said = f"tokens {times}, counted from the start of the {namings['origin']}"
+        read = last - (prompt if shared["origin"] == "prompt" else 0)
+        where = f"tokens {times}, counted from the start of the {shared['origin']}"
     return traces._replace(
         layers=layers,
-        tokens=f"before the thinking, and at {said}",
+        tokens=f"before the thinking, and at {where}",
         mostly_prompt=bool(windows["prompt_share"].mean() > 0.5),
         mostly_unread=traces.thinks and bool(read < thinking / 2),
-        one_order=bool(namings["order_agreement"] > ONE_ORDER),
+        one_order=bool(shared["order_agreement"] > ONE_ORDER),
     )
 
 

@@ -11,9 +11,11 @@ from frr.base import BASELINE
 def best_settings(
     trials: pd.DataFrame, outcome: str, aim: Literal["gain", "harm", "match"], keep: int
 ) -> list[tuple[int, float]]:
-    """The (layer, scale) of those whose best vectors beat their nearest control by the most.
+    """Return the `keep` pairs of (layer, scale) whose best vectors lead their controls the most.
 
-    `trials` has every condition on the same traces. With no value at all, nothing is chosen.
+    Args:
+        trials: Every condition, on the same traces. If none has the outcome, nothing is chosen.
+        aim: What counts as a lead. See `Probe.aim`.
     """
     trials = trials.dropna(subset=outcome)
     baseline = trials.loc[trials["condition"] == BASELINE, outcome].mean()
@@ -22,10 +24,11 @@ def best_settings(
         means = {str(n): arm[outcome].mean() for n, arm in setting.groupby("condition")}
         own = []
         for name in (name for name in means if not is_control(name)):
-            controls = [arm for arm in controls_of(name, means).values() if is_control(arm)]
-            rivals = [means[arm] for arm in controls if arm != BASELINE]
-            # Patching harms in any case, so it is held only against its controls.
-            rivals += [] if rivals and aim == "match" else [baseline]
+            controls = controls_of(name, means).values()
+            rivals = [means[arm] for arm in controls if is_control(arm) and arm != BASELINE]
+            # Patching always harms, so it is compared only with its controls, if it has any.
+            if aim != "match" or not rivals:
+                rivals.append(baseline)
             own.append(min(rivals) - means[name] if aim == "harm" else means[name] - max(rivals))
         leads[int(setting["layer"].iloc[0]), float(setting["scale"].iloc[0])] = max(own)
     return sorted(leads, key=lambda setting: -leads[setting])[:keep]

@@ -12,10 +12,7 @@ from frr.analysis.criteria import (
     SUPPORTED,
     absent_within,
     at_most,
-    lower_bound,
-    passes,
     too_small,
-    upper_bound,
     verdict_row,
 )
 from frr.analysis.estimates import ALPHA, MIN_NAMINGS, Estimate, Goal
@@ -31,10 +28,10 @@ _ALPHA_TO_RULE_OUT = ALPHA / C3_TESTS
 """Any one of the five tests can rule C3 out, so together they get the error rate of one."""
 
 ADD_POSITIVE = (
-    "under `experiments`, it needs a positive probe with `vectors: [in_naming, cross_naming]` and "
+    "under `experiments`, add a positive probe with `vectors: [in_naming, cross_naming]` and "
     "`controls: [gaussian, shuffled]`"
 )
-ADD_NEGATIVE = "under `experiments`, it needs a negative probe with `controls: [shuffled]`"
+ADD_NEGATIVE = "under `experiments`, add a negative probe with `controls: [shuffled]`"
 NOT_OWN_TRACES = (
     "experiments edit only a model's own traces: list the model in its own `reads`, and see its "
     "verdict there"
@@ -42,17 +39,17 @@ NOT_OWN_TRACES = (
 
 
 class _Setting(NamedTuple):
-    """One probe's vectors at one layer and scale, whatever was measured there."""
+    """The contrasts of one probe's vectors at one layer and scale, for all outcomes."""
 
     rows: pd.DataFrame
     has_controls: bool
     tests: dict[str, Estimate]
-    """The contrasts in accuracy that have enough data, by what they measure."""
+    """The contrasts in accuracy that have enough data, by their descriptions."""
 
     def bounds_below(self, smallest: float) -> list[str]:
-        """Return, in words, the tests that rule out an effect of this size."""
-        highs = {said: upper_bound(one, _ALPHA_TO_RULE_OUT) for said, one in self.tests.items()}
-        return [at_most(said, high) for said, high in highs.items() if high < smallest]
+        """Return a clause for each test that rules out an effect of this size."""
+        highs = {name: test.high(_ALPHA_TO_RULE_OUT) for name, test in self.tests.items()}
+        return [at_most(name, high) for name, high in highs.items() if high < smallest]
 
     def __str__(self) -> str:
         first = self.rows.iloc[0]
@@ -60,22 +57,24 @@ class _Setting(NamedTuple):
 
 
 def judge_interventions(contrasts: pd.DataFrame, smallest: float, scope: VerdictScope) -> Row:
-    """Return the verdict. Its effect is the least gain over a control, at the best setting."""
+    """Return the verdict on C3. Its effect is the best setting's smallest gain over a control."""
     if contrasts.empty:
         reason = f"no experiment was run: {ADD_POSITIVE}; {ADD_NEGATIVE}"
         return verdict_row("C3", LACKS_DATA, reason)
-    effect, ruled_out, lacking = None, [], []
+    effect = None
+    ruled_out, lacking = [], []
     for probe, advice in (("positive", ADD_POSITIVE), ("negative", ADD_NEGATIVE)):
         run = list(_settings(contrasts, probe))
-        if not (judged := [one for one in run if one.has_controls and one.tests]):
+        judged = [one for one in run if one.has_controls and one.tests]
+        if not judged:
             designed = [one.rows for one in run if one.has_controls]
             lacking.append(_why_unusable(pd.concat(designed)) if designed else advice)
             continue
         alpha = ALPHA / len(judged)
-        best = max(judged, key=lambda one: min(lower_bound(t, alpha) for t in one.tests.values()))
+        best = max(judged, key=lambda one: min(test.low(alpha) for test in one.tests.values()))
         if probe == "positive":
             effect = min(best.tests.values())
-        if all(passes(test, alpha) for test in best.tests.values()):
+        if all(test.is_above_zero(alpha) for test in best.tests.values()):
             continue
         if still_open := [one for one in run if not one.bounds_below(smallest)]:
             goal = Goal(C3_TESTS, len(judged))
@@ -86,16 +85,18 @@ def judge_interventions(contrasts: pd.DataFrame, smallest: float, scope: Verdict
         return verdict_row("C3", *absent_within(scope, "; ".join(ruled_out)), effect)
     if lacking:
         return verdict_row("C3", LACKS_DATA, "; ".join(lacking), effect)
-    return verdict_row("C3", SUPPORTED, "both probes beat all their controls", effect)
+    return verdict_row("C3", SUPPORTED, "both kinds of steering beat all their controls", effect)
 
 
 def _settings(contrasts: pd.DataFrame, probe: str) -> Iterator[_Setting]:
-    """Yield every setting at which a probe was run. A screen's counts as its experiment's."""
+    """Yield every setting at which a probe was run. A screen counts as part of its experiment."""
     rows = contrasts[contrasts["probe"] == probe]
     if probe == "positive":
-        rows, needed = rows[rows["condition"].isin(CROSS_NAMING)], set(POSITIVE_CONTROLS)
+        rows = rows[rows["condition"].isin(CROSS_NAMING)]
+        needed = set(POSITIVE_CONTROLS)
     else:
-        rows, needed = rows[~rows["condition"].map(is_control).astype(bool)], {"shuffled"}
+        rows = rows[~rows["condition"].map(is_control).astype(bool)]
+        needed = {"shuffled"}
     rows = rows.assign(usable=_has_enough_data(contrasts))
     experiments = rows["experiment"].str.removesuffix(SCREEN)
     for _, own in rows.groupby([experiments, "condition", "layer", "scale"]):
@@ -103,10 +104,11 @@ def _settings(contrasts: pd.DataFrame, probe: str) -> Iterator[_Setting]:
         for row in own[own["usable"] & own["control"].isin(needed)].to_dict("records"):
             change = Estimate.from_row(row, "delta")
             if probe == "positive":
-                tests[f"positive steering's gain over {row['control'].replace('_', '-')}"] = change
+                control = row["control"].replace("_", "-")
+                tests[f"the accuracy gain of positive steering over the {control} control"] = change
             else:
                 harm = change._replace(value=-change.value)
-                tests["negative steering's harm beyond its shuffle"] = harm
+                tests["the accuracy loss of negative steering beyond the shuffled control"] = harm
         has_controls = needed <= set(own["control"]) and len(tests) in (0, len(needed))
         yield _Setting(own, has_controls, tests)
 
@@ -124,19 +126,20 @@ def _why_open(
     """Say what it would take to decide the settings that are neither supported nor ruled out."""
     if judged := [one for one in settings if one.has_controls and one.tests]:
         best = max(judged, key=lambda one: min(test.value for test in one.tests.values()))
-        undecided = {said: test for said, test in best.tests.items() if not passes(test, alpha)}
+        undecided = {name: one for name, one in best.tests.items() if not one.is_above_zero(alpha)}
         return too_small(undecided, smallest, goal, "`held_out`")
     first = settings[0]
     if first.rows["experiment"].str.endswith(SCREEN).all():
-        return f"{first} was dropped by the screen, and so is not ruled out: raise `screen.keep`"
-    cure = _why_unusable(first.rows) if first.has_controls else advice
-    return f"{first} is not ruled out, and cannot be judged: {cure}"
+        return f"the screen dropped {first}, so it is not ruled out: raise `screen.keep`"
+    remedy = _why_unusable(first.rows) if first.has_controls else advice
+    return f"an effect of {first} is not ruled out, but cannot be tested: {remedy}"
 
 
 def _why_unusable(contrasts: pd.DataFrame) -> str:
-    """For experiments that have the right conditions: what the first lacks, and the cure."""
+    """Say what the first of these well-designed experiments lacks, and how to supply it."""
     first = contrasts.sort_values("outcome", kind="stable").iloc[0]
-    name, setting = first["experiment"], f"experiments.{first['experiment']}"
+    name = first["experiment"]
+    setting = f"experiments.{name}"
     if first["outcome"] != "accuracy":
         return f"{name} measures only likelihood: add `accuracy` to `{setting}.outcomes`"
     if first["puzzles"] < MIN_PUZZLES:
@@ -146,7 +149,7 @@ def _why_unusable(contrasts: pd.DataFrame) -> str:
         )
     if first["namings"] < MIN_NAMINGS:
         return (
-            f"{name} has {first['namings']} namings, and {MIN_NAMINGS} are needed to take them as "
+            f"{name} has {first['namings']} namings, and {MIN_NAMINGS} are needed to treat them as "
             f"a sample: add to the family's `namings`, and any `{setting}.namings`"
         )
     if first["edited"] < MIN_TRACES:

@@ -20,15 +20,18 @@ from frr.storage.hdf5 import open_hdf5
 from frr.traces.mentions import find_mentions
 from frr.traces.records import Trace
 
-_VIEW = "mentions"
+MENTIONS = "mentions"
+"""The name of the file's only view."""
 _PLACE = ("start", "end", "prompt_length", "thinking_end")
 
 
 class MentionStateSettings(Record):
+    """Which unpooled states at mentions are stored."""
+
     layers: Annotated[Distinct[NonNegativeInt], Field(min_length=1)] | None = None
-    """By default, the analysis layers."""
+    """The layers to store. The default is the analysis layers."""
     puzzles: PositiveInt = 20
-    """Only the traces of so many puzzles, held-out ones first. `frr plan` gives the size."""
+    """How many puzzles' traces to store, held-out puzzles first. `frr plan` shows the size."""
 
 
 def plan_mention_states(
@@ -38,7 +41,10 @@ def plan_mention_states(
     sampling: Sampling,
     width: int,
 ) -> tuple[DumpContents, dict[int, Capture]]:
-    """A state is the mean over a mention's span, as in a dump. The layers are `sampling`'s."""
+    """Return what the file will hold, and a capture request for each trace that has a mention.
+
+    A state is the mean over a mention's span, as in a dump. The layers come from `sampling`.
+    """
     names = [concept.name for concept in concepts]
     found = [
         [one for one in find_mentions(trace, naming) if one.concept in names and one.start > 0]
@@ -60,8 +66,8 @@ def plan_mention_states(
         traces,
         [sampling.clock(trace) for trace in traces],
         concepts,
-        {_VIEW: View(tuple(range(most)), sampling.layers, sampling.preceding_token)},
-        {_VIEW: counts},
+        {MENTIONS: View(tuple(range(most)), sampling.layers, sampling.preceding_token)},
+        {MENTIONS: counts},
         width,
         {"places": np.array(places, np.int64).reshape(-1, len(_PLACE))},
     )
@@ -69,7 +75,7 @@ def plan_mention_states(
 
 
 class MentionStates(NamedTuple):
-    """Those of one naming, in the order of their traces and then of the text."""
+    """The states at one naming's mentions, ordered by trace and then by position."""
 
     labels: dict[str, Any]
     """Arrays over mentions: `puzzle`, `sample`, `concept`, `kind`, and the token positions
@@ -78,22 +84,20 @@ class MentionStates(NamedTuple):
     """[mention, layer, width], not centred."""
 
 
-def stored_axes(path: Path) -> tuple[tuple[Concept, ...], tuple[int, ...]]:
-    """A file's concepts and layers."""
-    view = read_view([path], _VIEW)
-    return view.concepts, view.layers
-
-
 def read_mention_states(shards: Sequence[Path], layers: Sequence[int]) -> MentionStates:
-    concepts, stored = stored_axes(shards[0])
+    """Read the states at these layers from a naming's shards."""
+    view = read_view(shards[:1], MENTIONS)
+    concepts, stored = view.concepts, view.layers
     if not (layers and set(layers) <= set(stored)):
-        raise InputError(f"the stored layers are {list(stored)}, not {list(layers)}")
-    width = read_view(shards[:1], _VIEW).width
-    states, owners, places = [np.empty((0, len(layers), width), np.float32)], [], []
+        raise InputError(
+            f"the stored layers are {list(stored)}: choose from them, not {list(layers)}"
+        )
+    states = [np.empty((0, len(layers), view.width), np.float32)]
+    owners, places = [], []
     for path in shards:
         with open_hdf5(path, "dump") as file:
             places.append(file["places"][:])
-        for trace in read_view([path], _VIEW).traces():
+        for trace in read_view([path], MENTIONS).traces():
             columns = np.nonzero(trace.counts)[1]
             owners += [(trace.puzzle, trace.sample, column) for column in columns]
             if len(columns):

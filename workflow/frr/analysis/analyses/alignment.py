@@ -37,7 +37,7 @@ def _analyse(activations: MeanActivations[AlignmentSettings]) -> Tables:
         for row in tables["alignment"]
         if row["layer"] in settings.layers and row["timestamp"] == settings.reference_timestamp
     ]
-    # The only table that can have no row, and so needs its columns named.
+    # Only this table can be empty, so only it needs its columns named.
     columns = ["kind", "layer", "timestamp", "naming", "concept", "leave_one_out"]
     by_concept = pd.DataFrame(tables["alignment_by_concept"], columns=columns)
     return {**tables, "alignment_by_concept": by_concept}
@@ -47,12 +47,16 @@ def _rows(
     activations: MeanActivations[AlignmentSettings], layer: int, kind: Kind
 ) -> Iterator[tuple[str, Iterable[Row]]]:
     """Yield the name of a table, and some of its rows."""
-    settings, data = activations.settings, activations.centred(layer, kind)
-    seed, reference = derive_seed(settings.seed, layer, kind), settings.reference_timestamp
+    settings = activations.settings
+    data = activations.centred(layer, kind)
+    seed = derive_seed(settings.seed, layer, kind)
+    reference = settings.reference_timestamp
     fixed = activations.folds(layer, kind, reference)
     for timestamp in data.timestamps:
-        folds, when = activations.folds(layer, kind, timestamp), {"timestamp": timestamp}
-        grams, rng = gram_matrices(folds), np.random.default_rng(derive_seed(seed, timestamp))
+        when = {"timestamp": timestamp}
+        folds = activations.folds(layer, kind, timestamp)
+        grams = gram_matrices(folds)
+        rng = np.random.default_rng(derive_seed(seed, timestamp))
         yield "alignment", [when | alignment_row(grams, settings.statistics.permutations, rng)]
         rows = alignment.concept_rows(grams.across_puzzles, [*data.namings, CLEAN], data.concepts)
         yield "alignment_by_concept", (when | row for row in rows)
@@ -81,9 +85,10 @@ ALIGNMENT = Analysis(
     keys=("reference_naming", "reference_timestamp", "comparison"),
     tables={
         "alignment": "",
-        "alignment_summary": "Alignment at the analysis layers. Leave one out and pairwise compare "
-        "different puzzles, and their chance level is zero. Inclusive and paper pairwise are the "
-        "paper's measures, which shared texts can lift. Read inclusive against the column chance.",
+        "alignment_summary": "Alignment at the analysis layers. The leave-one-out and pairwise "
+        "measures compare different puzzles, so their chance level is zero. The inclusive and "
+        "paper pairwise measures are the paper's, and text that the namings share can inflate "
+        "them. Compare the inclusive measure with the chance column.",
         "alignment_by_concept": "",
         "convergence": "",
         "similarity": "",

@@ -49,6 +49,5 @@ CONTROLS = Analysis(
     reads="dumps",
     version=2,
     keys=("control", "measure"),
-    memory_mb=8000,
     minutes=120,
 )

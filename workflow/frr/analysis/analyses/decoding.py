@@ -1,4 +1,4 @@
-"""Decoding across namings: a linear reader of the role, tested on words that it never saw."""
+"""Decoding across namings: a linear classifier of roles, tested on words that it never saw."""
 
 from itertools import product
 
@@ -13,13 +13,14 @@ from frr.analysis.record import Analysis, Tables
 from frr.base import derive_seed
 
 _RIDGE = 1.0
-"""The penalty, for vectors of unit length. There are too few namings to tune it."""
+"""The ridge penalty, for vectors of unit length. There are too few namings to tune it."""
 
 
 def decode(folds: Folds, permutations: int, rng: np.random.Generator) -> Row:
-    """Ridge regression on all obfuscated namings but one, in turn. The clean naming is the last.
+    """Return the accuracy of ridge regression, holding out each obfuscated naming in turn.
 
-    A test vector meets the training vectors through other puzzles alone.
+    The clean naming is the last in `folds`. Test vectors are multiplied with training vectors only
+    across different puzzles.
     """
     grams = gram_matrices(folds)
     usable = np.flatnonzero(has_vectors(grams.across_puzzles)[:-1])
@@ -29,9 +30,10 @@ def decode(folds: Folds, permutations: int, rng: np.random.Generator) -> Row:
     if namings < 2:
         return row
     across, plain = (among(gram, usable).reshape(namings * concepts, -1) for gram in grams)
-    lengths, naming_of = np.sqrt(plain.diagonal()), np.repeat(np.arange(namings), concepts)
+    lengths = np.sqrt(plain.diagonal())
+    naming_of = np.repeat(np.arange(namings), concepts)
     across, gram = (one / np.outer(lengths, lengths) for one in (across, plain))
-    # Ridge is linear in its labels, so one matrix gives every fold under every shuffle of them.
+    # Ridge is linear in its labels, so one matrix serves every held-out naming and every shuffle.
     weights = np.zeros_like(gram)
     for naming in range(namings):
         test, train = naming_of == naming, naming_of != naming
@@ -50,13 +52,12 @@ def decode(folds: Folds, permutations: int, rng: np.random.Generator) -> Row:
 
 
 def _measure(activations: MeanActivations[Reading]) -> Tables:
-    settings, rows = activations.settings, []
-    for layer, kind in product(activations.layers, activations.kinds):
-        for timestamp in activations.timestamps:
-            folds = activations.folds(layer, kind, timestamp)
-            rng = np.random.default_rng(derive_seed(settings.seed, layer, kind, timestamp))
-            found = decode(folds, settings.statistics.permutations, rng)
-            rows.append({"kind": kind, "layer": layer, "timestamp": timestamp, **found})
+    settings = activations.settings
+    rows = []
+    for layer, kind, time in product(activations.layers, activations.kinds, activations.timestamps):
+        rng = np.random.default_rng(derive_seed(settings.seed, layer, kind, time))
+        found = decode(activations.folds(layer, kind, time), settings.statistics.permutations, rng)
+        rows.append({"kind": kind, "layer": layer, "timestamp": time, **found})
     return {"decoding": rows}
 
 

@@ -19,7 +19,8 @@ def _measure(activations: RereadActivations[Reading]) -> Tables:
     tests: list[Row] = []
     readings = Readings(activations.reading_times, activations.before_thinking)
     for layer, kind in product(activations.layers, activations.kinds):
-        where, views = {"kind": kind, "layer": layer}, {}
+        where = {"kind": kind, "layer": layer}
+        views = {}
         for name in activations.views:
             samples = activations.samples_with_start(layer, kind, name)
             clean = samples.pop(CLEAN, None)
@@ -38,8 +39,9 @@ REREADING = Analysis(
     reads="rereadings",
     tables={
         "rereading": "",
-        "rise_tests": "The change between two readings, in each test of C1 (leave one out) and C2 "
-        "(clean). Intervals are over namings and puzzles, and not widened for their number.",
+        "rise_tests": "How much alignment changes between two timestamps, in each test of C1 "
+        "(leave one out) and C2 (clean). The intervals treat namings and puzzles as samples, and "
+        "are not corrected for multiple comparisons.",
     },
     version=2,
     keys=("view", "measure", "test", "first_timestamp", "last_timestamp"),

@@ -1,4 +1,4 @@
-"""Whether a vector follows a word or its role, by giving one set of words two roles."""
+"""Tests whether a vector follows a word or its role, by giving one set of words two roles."""
 
 from itertools import product
 
@@ -31,7 +31,7 @@ def _measure(activations: MeanActivations[Reading]) -> Tables:
                     "naming": pair[0],
                     "same_role": float(by_role.diagonal().mean()),
                     "same_word": float(by_word.diagonal().mean()),
-                    # Centring makes different words point apart, if the word is all that there is.
+                    # If vectors encode only the word, centring gives different words this cosine.
                     "chance": -1 / (len(by_role) - 1),
                 }
             )

@@ -19,34 +19,30 @@ from frr.analysis.reading import Reading
 from frr.analysis.record import Analysis, Tables
 from frr.base import SWAPPED, Kind, is_obfuscated
 
-_LEAST_MENTIONS, _LEAST_SHARE = 3, 0.8
+_MIN_MENTIONS = 3
+_MIN_SHARE = 0.8
 _WORD = ["puzzle", "sample", "concept"]
 _WHERE = ["kind", "layer", "naming", *_WORD]
-_ROLES = [*_WHERE, "mention", "position", "percent", "alignment", "nearest", "chance"]
-_SETTLING = [
-    *_WHERE,
-    "mentions",
-    "settles_on",
-    "own_role",
-    "mention",
-    "position",
-    "percent",
-    "chance",
-]
+_POINT = ["mention", "position", "percent"]
+_ROLES = [*_WHERE, *_POINT, "alignment", "nearest", "chance"]
+_SETTLING = [*_WHERE, "mentions", "settles_on", "own_role", *_POINT, "chance"]
 
 
 def settling_point(nearest: Sequence[str]) -> tuple[str, int] | None:
-    """A role and the index from which the mentions keep to it, if there is such a role.
+    """Return the role on which a word's mentions settle and the index where they do, or None.
 
-    That index leaves the most matches over misses after it. Of those mentions there must be three,
-    and 80% must match.
+    The index maximises matches minus misses from there to the end. At least three mentions must
+    remain, and 80% of them must match.
+
+    Args:
+        nearest: The nearest role of each of the word's mentions, in order.
     """
     found = []
     for role in dict.fromkeys(nearest):
         matches = np.array(nearest) == role
         surplus = np.cumsum(np.where(matches, 1, -1)[::-1])
-        start = len(matches) - 1 - int(surplus.argmax())  # Of equal ones, the latest.
-        if len(matches) - start >= _LEAST_MENTIONS and matches[start:].mean() >= _LEAST_SHARE:
+        start = len(matches) - 1 - int(surplus.argmax())  # A tie goes to the latest start.
+        if len(matches) - start >= _MIN_MENTIONS and matches[start:].mean() >= _MIN_SHARE:
             found.append((start, role))
     return max(found)[::-1] if found else None
 
@@ -61,7 +57,7 @@ def _of_kind(
 
 
 def _late_means(mentions: pd.DataFrame, states: Array, names: Sequence[str]) -> Array:
-    """[concept, width], over the later half of each word's mentions in each trace."""
+    """Return means as [concept, width], over the later half of a word's mentions in each trace."""
     late = mentions["mention"] > mentions.groupby(_WORD)["mention"].transform("size") // 2
     rows = [(late & (mentions["concept"] == name)).to_numpy() for name in names]
     missing = np.full(states.shape[1], np.nan)
@@ -106,7 +102,7 @@ def _settling(roles: pd.DataFrame) -> Iterator[Row]:
         if point := settling_point(word["nearest"].tolist()):
             role, index = point
             row |= {"settles_on": role, "own_role": role == row["concept"]}
-            row |= {key: word[key].iloc[index] for key in ("mention", "position", "percent")}
+            row |= {key: word[key].iloc[index] for key in _POINT}
         yield row
 
 

@@ -11,7 +11,6 @@ from frr.analysis import geometry
 from frr.analysis.activations import RereadActivations
 from frr.analysis.alignment import Row
 from frr.analysis.estimates import crossed_mean, unknown
-from frr.analysis.inference import MIN_PUZZLES
 from frr.analysis.reading import Reading
 from frr.analysis.record import Analysis, Tables
 from frr.analysis.samples import Sample, fixed_cohort
@@ -19,23 +18,25 @@ from frr.base import CLEAN
 
 
 def link(samples: Sequence[Sample], solved: Sequence[NDArray[np.bool_]], time: int) -> Row:
-    """The correlation, within namings, of a trace's alignment at one time with its being solved.
+    """Return the within-naming correlation between a trace's alignment and its being solved.
 
-    A trace's own vectors are compared with the other namings' mean at the last timestamp, over
-    the other puzzles.
+    A trace's own vectors at the index `time` are compared with the other namings' mean at the last
+    timestamp, over the other puzzles.
     """
     vectors = [one.sums - one.sums.mean(axis=2, keepdims=True) for one in samples]
     puzzles = 1 + max(one.puzzles.max(initial=0) for one in samples)
     finals = np.zeros((len(samples), puzzles, *vectors[0].shape[2:]), np.float32)
     for final, sample, own_vectors in zip(finals, samples, vectors, strict=True):
         np.add.at(final, sample.puzzles, own_vectors[:, -1] / max(len(own_vectors), 1))
-    frames, total = [], finals.sum(axis=0)
+    total = finals.sum(axis=0)
+    frames = []
     for naming, sample in enumerate(samples):
-        thinking, others = sample.counts[:, time].all(axis=1), total - finals[naming]
+        thinking = sample.counts[:, time].all(axis=1)
+        others = total - finals[naming]
         target = others.sum(axis=0) - others[sample.puzzles[thinking]]
         cosines = geometry.same_and_different(vectors[naming][thinking, time], target)[0]
         own = pd.DataFrame({"cosine": cosines, "solved": solved[naming][thinking].astype(float)})
-        # A naming in which every trace is solved, or none, says nothing of the link.
+        # A naming in which every trace is solved, or none, has no correlation.
         if (own.std() > 1e-9).all():
             agreement = ((own - own.mean()) / own.std(ddof=0)).prod(axis=1)
             frames.append(
@@ -45,12 +46,8 @@ def link(samples: Sequence[Sample], solved: Sequence[NDArray[np.bool_]], time: i
         return unknown().columns("correlation") | {"solved": 0, "traces": 0}
     traces = pd.concat(frames)
     estimate = crossed_mean(traces.pivot_table("agreement", "naming", "puzzle").to_numpy())
-    if estimate.puzzles < MIN_PUZZLES:
-        estimate = unknown(estimate.namings, estimate.puzzles, estimate.value)
-    return estimate.columns("correlation", limit=1) | {
-        "solved": int(traces["solved"].sum()),
-        "traces": len(traces),
-    }
+    counts = {"solved": int(traces["solved"].sum()), "traces": len(traces)}
+    return estimate.columns("correlation", limit=1) | counts
 
 
 def _measure(activations: RereadActivations[Reading]) -> Tables:
@@ -61,9 +58,8 @@ def _measure(activations: RereadActivations[Reading]) -> Tables:
         solved = list(map(activations.solved, samples))
         for time, timestamp in enumerate(activations.timestamps):
             found = link(fixed_cohort(list(samples.values()), timestamp), solved, time)
-            rows.append(
-                {"kind": kind, "layer": layer, "timestamp": timestamp, **found, "chance": 0.0}
-            )
+            where = {"kind": kind, "layer": layer, "timestamp": timestamp}
+            rows.append({**where, **found, "chance": 0.0})
     return {"solving": rows}
 
 
