@@ -15,7 +15,7 @@ Measure = Literal["accuracy", "log_likelihood", "margin", "interchange"]
 
 
 class Condition(NamedTuple):
-    """One arm of an experiment. Shuffles are named `shuffled_` and then their vectors."""
+    """One arm of an experiment. A shuffled control is named like `shuffled_in_naming`."""
 
     name: str
     layer: int | None = None
@@ -27,9 +27,11 @@ class Screen(Record):
     """Scores every condition of a sweep by likelihood, so that only the best are decoded."""
 
     puzzles: PositiveInt = 20
-    """The first so many held-out puzzles are used for this alone, so that the tests stay valid."""
+    """How many of the first held-out puzzles the screen uses. The experiment skips them, so that
+    its tests stay valid.
+    """
     keep: PositiveInt = 2
-    """How many settings of layer and scale go on, each with all its vectors and controls."""
+    """How many pairs of layer and scale to decode, each with all its vectors and controls."""
     outcome: Literal["margin", "log_likelihood"] = "margin"
 
 
@@ -37,32 +39,39 @@ class Design(Record):
     """What is edited and what is measured. Defaults depend on the probe."""
 
     probe: Name
-    """`positive`, `symbolic`, `negative`, `replacement`, `interchange`, or a plug-in's."""
+    """The probe's name: `positive`, `symbolic`, `negative`, `replacement`, `interchange`, or one
+    that a plug-in defines.
+    """
     window: tuple[NonNegativeInt, PositiveInt]
-    """Mentions that lie wholly in [start, end) are edited. The stored prefix runs to the end."""
+    """The tokens [start, end) within which whole mentions are edited. The stored trace is kept up
+    to `end`.
+    """
     timestamp: PositiveInt
-    """Where the vectors come from: one of `representations.timestamps`."""
+    """The timestamp that the vectors come from. It must be in `representations.timestamps`."""
     layers: Annotated[Distinct[NonNegativeInt], Field(min_length=1)]
-    """One condition each. With `start_layer`, each is the last layer of a range."""
+    """The layers to edit, each in its own condition. With `start_layer`, each is the last layer of
+    a range.
+    """
     start_layer: NonNegativeInt | None = None
     scales: Annotated[Distinct[float], Field(min_length=1)] = (1.0,)
     vectors: Annotated[Distinct[Source], Field(min_length=1)] = ("in_naming",)
     controls: Distinct[Control] = ()
     seeds: Annotated[Distinct[NonNegativeInt], Field(min_length=1)] = (0,)
-    """Gaussian and shuffled controls run once for each."""
+    """The Gaussian and shuffled controls run once for each of these seeds."""
     kinds: Annotated[Distinct[Kind], Field(min_length=1)] = KINDS
     site: Site = "residual"
     rescale: bool = True
     outcomes: Annotated[Distinct[Measure], Field(min_length=1)] = ("accuracy", "log_likelihood")
-    """`margin` is the log-odds of a valid answer over corrupted ones."""
+    """The outcomes to measure. `margin` is the log-odds of a valid answer over corrupted ones."""
     continuation_tokens: PositiveInt = 512
-    """How much of the trace's own continuation is scored, by probes such as `replacement`."""
+    """How many tokens of the trace's own continuation probes such as `replacement` score."""
     puzzles: PositiveInt | None = None
-    """Use only the first so many held-out puzzles."""
+    """Use only this many held-out puzzles, from the first."""
     noise_floor: bool = False
-    """Continue the baseline again in other batches, to count the outcomes that flip by chance."""
+    """Decode the baseline again in different batches, to count the outcomes that flip by chance."""
     screen: Screen | None = added(None)
-    """Makes the sweep adaptive. `{}` takes the defaults."""
+    """Makes the sweep adaptive, so that only its best settings are decoded. `{}` uses the defaults.
+    """
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -70,38 +79,44 @@ class Design(Record):
         if self.window[0] >= self.window[1]:
             raise ValueError(f"window must start before it ends, not {list(self.window)}")
         if first > min(self.layers):
-            raise ValueError(f"start_layer {first} is past layer {min(self.layers)} in layers")
+            raise ValueError(
+                f"start_layer {first} must not exceed the lowest layer, {min(self.layers)}"
+            )
         if self.site == "mlp_output" and first == 0:
             raise ValueError("site is mlp_output, but layer 0 is the embedding and has no MLP")
         if self.noise_floor and "accuracy" not in self.outcomes:
             raise ValueError("noise_floor needs accuracy among the outcomes")
         if self.screen and "accuracy" not in self.outcomes:
-            raise ValueError("a screen saves decoding, so it needs accuracy among the outcomes")
+            raise ValueError(
+                "a screen only saves decoding, so it needs accuracy among the outcomes"
+            )
         return self
 
     def among(self, first: int, end: int) -> range:
-        """Its puzzles, given the held-out ones."""
+        """Return the experiment's puzzles, given that the puzzles [first, end) are held out."""
         return range(first + (self.screen.puzzles if self.screen else 0), end)[: self.puzzles]
 
     @property
     def tested_settings(self) -> int:
-        """How many layers and scales its tables hold."""
+        """The number of (layer, scale) pairs in the experiment's tables."""
         every = len(self.layers) * len(self.scales)
         return min(self.screen.keep, every) if self.screen else every
 
     def likely_conditions(self) -> Iterator[Condition]:
-        """As many as will run. Which pass a screen is not known beforehand."""
+        """Yield as many conditions as will run. Which ones pass a screen is not yet known."""
         return self.conditions([*product(self.layers, self.scales)][: self.tested_settings])
 
     @property
     def pools_namings(self) -> bool:
+        """Whether any of the vectors are means over several namings."""
         return bool({"cross_naming", "leave_one_out"} & set(self.vectors))
 
     def edited_layers(self, layer: int) -> tuple[int, ...]:
+        """Return the layers that a condition at this layer edits."""
         return tuple(range(layer if self.start_layer is None else self.start_layer, layer + 1))
 
     def conditions(self, kept: Collection[tuple[int, float]] = ()) -> Iterator[Condition]:
-        """At every (layer, scale), or at those that a screen has `kept`."""
+        """Yield the conditions at every (layer, scale), or at those that a screen has `kept`."""
         yield Condition(BASELINE)
         if self.noise_floor:
             yield Condition(RERUN)

@@ -1,4 +1,4 @@
-"""What a probe is: the one record that a new intervention has to define."""
+"""The `Probe` record, which is all that a new intervention has to define."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,57 +12,78 @@ from frr.interventions.experiments import Design
 
 @dataclass(frozen=True)
 class Ingredients:
-    """What a probe makes one condition's vectors from. Arrays are [layer, concept, width]."""
+    """The input of `Probe.vectors`, for one condition. Arrays are [layer, concept, width].
+
+    Example:
+        def uncentred(given: Ingredients):
+            return given.mean + given.centred
+    """
 
     centred: Floats
     """The condition's centred vectors (Eq. 2 or 3): shuffled or Gaussian, if it is a control."""
     mean: Floats
-    """What centring took away in the naming that is edited: the mean over each concept's kind."""
+    """The mean over each concept's kind in the edited naming, which centring subtracted."""
     concepts: Sequence[Concept]
     layers: Sequence[int]
     scale: float
     partners: Sequence[int]
-    """For the `interchange` outcome, the concept whose role each is to take. Else each itself."""
+    """For the `interchange` outcome, the index of the concept whose role each concept takes. For
+    other outcomes, each concept's own index.
+    """
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """A figure of a probe's contrasts, along its layers or its scales."""
+    """A figure of a probe's contrasts, along its layers or its scales.
+
+    Example:
+        Sweep("by_scale", "The effect at each scale.", along="scale", axis_label="scale s")
+    """
 
     name: str
     caption: str
     along: Literal["layer", "scale"] = "layer"
     axis_label: str = "layer"
     against: tuple[str, ...] = (BASELINE,)
-    """The controls that are compared with. An experiment with none of them shows its baseline."""
+    """The controls to compare with. An experiment that has none of them uses its baseline."""
     without: tuple[str, ...] = ()
-    """Conditions that are left out."""
+    """The conditions to leave out."""
     one_strip: bool = False
-    """Draw the other of layer and scale as lines in one panel, and not as a strip each."""
+    """Whether to draw the scales (or the layers, if `along` is "scale") as lines in one panel.
+    Otherwise each gets its own strip.
+    """
     needs: str = ""
-    """In words, what `shows` asks of an experiment."""
+    """Describes what `shows` requires, for error messages."""
     shows: Callable[[Design], bool] = lambda _: True
+    """Returns whether the figure includes an experiment."""
 
 
 @dataclass(frozen=True)
 class Probe:
-    """A way to edit the state h at each mention of a concept, with that concept's vector v."""
+    """A way to edit the state h at each mention of a concept, with that concept's vector v.
+
+    Example:
+        # Subtracting the negated vector adds the vector.
+        AMPLIFY = Probe("amplify", "subtract", vectors=lambda given: -given.centred)
+    """
 
     name: str
     operation: Operation
     """With scale s, `mix` gives s·h + (1-s)·v, `subtract` gives h - s·v and `replace` gives s·v."""
     vectors: Callable[[Ingredients], Floats] | None = None
-    """Makes v. Without it, v is the centred vector."""
+    """Returns v as [layer, concept, width]. By default, v is the centred vector."""
     scale_is_in_vectors: bool = False
     """Whether `vectors` applies the scale itself, so that the operation takes s = 1."""
     likelihood_of: Literal["answer", "continuation"] = "answer"
     """What the likelihood outcome scores: a reference answer, or the trace's own next tokens."""
     aim: Literal["gain", "harm", "match"] = "gain"
-    """What a screen looks for: above the baseline and controls, below them, or above controls."""
+    """What a screen looks for: an outcome above the baseline and the controls (`gain`), below them
+    (`harm`), or above the controls alone (`match`).
+    """
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    """For the keys of an experiment."""
+    """Default values for the keys of an experiment that uses this probe."""
     check: Callable[[Design], str | None] = lambda _: None
-    """Gives the reason, if the probe cannot run such a design."""
+    """Returns the reason why the probe cannot run a design, or None if it can."""
     figures: tuple[Sweep, ...] = ()
 
     def __post_init__(self) -> None:
@@ -71,6 +92,10 @@ class Probe:
             raise InputError(f"the operation of probe {self.name} must be one of {known}")
 
     def uses_own_vectors(self, design: Design) -> bool:
-        """Whether anything comes from the traces of the naming that is edited."""
+        """Whether the edits depend on vectors from the traces of the naming that is edited.
+
+        Args:
+            design: The design of an experiment with this probe.
+        """
         borrowed = set(design.vectors) == {"clean"} and "gaussian" not in design.controls
         return self.vectors is not None or not borrowed

@@ -16,11 +16,11 @@ from frr.traces.mentions import Mention, find_mentions
 from frr.traces.records import Trace
 
 EXCHANGES = 3
-"""The most that a trial of the `interchange` outcome compares."""
+"""The largest number of exchanges that a trial of the `interchange` outcome compares."""
 
 
 class Exchange(NamedTuple):
-    """Edits that are to give each concept's word the role of its partner."""
+    """Edits that aim to give each concept's word the role of its partner."""
 
     partners: Mapping[str, str]
     edits: tuple[Edit, ...]
@@ -28,6 +28,8 @@ class Exchange(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
+    """One stored trace under one condition, with the edits to apply to its prefix."""
+
     probe: Probe
     design: Design
     condition: Condition
@@ -37,7 +39,7 @@ class Trial:
     """Whether thinking lasts to the end of the prefix. If not, nothing is run."""
     edits: tuple[Edit, ...]
     exchanges: tuple[Exchange, ...] = ()
-    """For the `interchange` outcome."""
+    """The exchanges that the `interchange` outcome compares."""
 
     @property
     def prefix(self) -> list[int]:
@@ -51,11 +53,17 @@ def plan_trials(
     origin: Origin,
     kept: Collection[tuple[int, float]] = (),
 ) -> Iterator[Trial]:
-    """Every condition of an experiment on each trace, with its edits."""
+    """Yield a trial for every condition of an experiment on each trace.
+
+    Args:
+        origin: Where the experiment's window is counted from.
+        kept: The (layer, scale) pairs that a screen kept. By default, all are run.
+    """
     design = source.design
     rows = {concept.name: row for row, concept in enumerate(source.concepts)}
     orders = rotations(source.concepts, EXCHANGES) if "interchange" in design.outcomes else []
-    partners = [dict(zip(rows, (list(rows)[row] for row in one), strict=True)) for one in orders]
+    names = list(rows)
+    partners = [{name: names[order[row]] for name, row in rows.items()} for order in orders]
     tables = {
         condition: [source.table(condition, order) for order in orders or [[]]]
         for condition in design.conditions(kept)
@@ -66,27 +74,27 @@ def plan_trials(
         # A window may lie inside the prompt, but the model must still see all of it.
         prefix_length = max(end, trace.prompt_length)
         reached = prefix_length <= min(trace.thinking_end, len(trace.tokens) - 1)
+        mentions = edited_mentions(trace, naming, rows, design.window, origin) if reached else []
         row_at = {
             position: rows[mention.concept]
-            for mention in (
-                edited_mentions(trace, naming, rows, design.window, origin) if reached else ()
-            )
+            for mention in mentions
             for position in range(mention.start, mention.end)
         }
         for condition in design.conditions(kept):
-            own = tables.get(condition, []) if row_at else []
-            each: list[tuple[Edit, ...]] = [
-                (_edit(source, condition, table, row_at),) for table in own
-            ]
-            where = (source.probe, design, condition, trace, prefix_length, reached)
-            exchanges = tuple(map(Exchange, partners, each or [()] * len(partners)))
-            yield Trial(*where, each[0] if each else (), exchanges)
+            # There is one entry for each exchange, or a single entry if there are no exchanges.
+            edits: list[tuple[Edit, ...]] = [()] * max(len(partners), 1)
+            if row_at and condition in tables:
+                edits = [(_edit(source, condition, table, row_at),) for table in tables[condition]]
+            exchanges = tuple(map(Exchange, partners, edits))
+            yield Trial(
+                source.probe, design, condition, trace, prefix_length, reached, edits[0], exchanges
+            )
 
 
 def edited_mentions(
     trace: Trace, naming: Naming, concepts: Collection[str], window: tuple[int, int], origin: Origin
 ) -> list[Mention]:
-    """Those of these concepts that lie wholly in an experiment's window."""
+    """Return the mentions of these concepts that lie wholly in an experiment's window."""
     start, end = (origin_of(trace, origin) + bound for bound in window)
     return [
         mention
@@ -108,6 +116,8 @@ def _edit(
 
 
 class TrialSummary(Record):
+    """A trial's labels and its likelihood outcomes."""
+
     experiment: Name
     condition: str
     layer: int | None
@@ -118,15 +128,15 @@ class TrialSummary(Record):
     reached: bool
     edited_tokens: int
     log_likelihood: float | None
-    """The mean over the scored tokens, in nats."""
+    """The mean log-probability of the scored tokens, in nats."""
     scored_tokens: int
     margin: float | None = None
     interchange: float | None = None
-    """Both in nats."""
+    """Like `margin`, this is in nats."""
 
 
 class Continuation(Record):
-    """What follows the prefix. For a trace that was not reached, the rest of that trace."""
+    """The text after the prefix. If a trace stops thinking earlier, it is that trace's own rest."""
 
     prefix_length: int
     tokens: list[int]
@@ -135,10 +145,14 @@ class Continuation(Record):
 
 
 class TrialResult(TrialSummary):
+    """A trial as the model job stores it, with its continuation if it has one."""
+
     continuation: Continuation | None
 
 
 class TrialOutcome(TrialSummary):
+    """A trial after its answer has been scored."""
+
     verdict: Judgement | None
     continuation_tokens: int | None = None
-    """How long the model went on after the prefix."""
+    """How many tokens follow the prefix."""

@@ -20,12 +20,12 @@ from frr.representations.reduction import (
 
 
 def derangement(concepts: Sequence[Concept], seed: int) -> list[int]:
-    """A permutation within actions and within predicates that leaves no concept in place."""
+    """Return a permutation within actions and within predicates that leaves no concept in place."""
     order = np.arange(len(concepts))
     for kind in KINDS:
         columns = columns_of(concepts, kind)
         if len(columns) == 1:
-            raise InputError(f"a shuffled control needs two or more {kind}s")
+            raise InputError(f"a shuffled control needs two or more {kind}s: change `kinds`")
         rng = np.random.default_rng(derive_seed(seed, kind))
         while (order[columns] == columns).any():
             order[columns] = rng.permutation(columns)
@@ -33,37 +33,41 @@ def derangement(concepts: Sequence[Concept], seed: int) -> list[int]:
 
 
 def rotations(concepts: Sequence[Concept], most: int) -> list[list[int]]:
-    """Ways to give every concept a partner of its kind: the next one, the one after, and so on."""
-    groups = [columns for kind in KINDS if (columns := columns_of(concepts, kind))]
+    """Return up to `most` ways to pair each concept with another of its kind, as lists of indices.
+
+    The first way takes the next concept of the kind, the second the one after that, and so on.
+    """
+    groups = [columns_of(concepts, kind) for kind in {concept.kind for concept in concepts}]
     found = []
     for step in range(1, min(most + 1, *map(len, groups))):
-        partners = {
-            a: b for one in groups for a, b in zip(one, one[step:] + one[:step], strict=True)
-        }
-        found.append([partners[column] for column in range(len(concepts))])
+        partners = np.arange(len(concepts))
+        for columns in groups:
+            partners[columns] = np.roll(columns, -step)
+        found.append(partners.tolist())
     return found
 
 
 @dataclass(frozen=True)
 class VectorSource:
-    """Builds tables for one experiment in one target naming."""
+    """Builds the tables of vectors for one experiment, in the naming that it edits."""
 
     probe: Probe
     design: Design
     naming: str
     by_naming: Mapping[str, Representations]
-    """The namings that the design draws on."""
+    """The representations of each naming that the design uses."""
     seed: int
     min_traces: int = 1
     """How many traces must mention a concept, for its vector to be used."""
 
     @property
     def concepts(self) -> list[Concept]:
-        """One for each row of a table."""
+        """The edited concepts, in the order of a table's rows."""
         every = next(iter(self.by_naming.values())).concepts
         return [concept for concept in every if concept.kind in self.design.kinds]
 
     def table(self, condition: Condition, partners: Sequence[int] = ()) -> VectorTable:
+        """Return the vectors that a condition writes. See `Ingredients` for `partners`."""
         assert condition.layer is not None and condition.scale is not None
         layers = self.design.edited_layers(condition.layer)
         seed = derive_seed(self.seed, self.naming, condition.seed)
@@ -99,7 +103,7 @@ class VectorSource:
         return cross_naming_mean([centre(self._raw(n, layers), self.concepts) for n in namings])
 
     def _gaussian(self, layers: Sequence[int], seed: int) -> Floats:
-        """Random vectors, each with the norm of the in-naming one that it stands in for."""
+        """Return random vectors, each with the norm of the in-naming vector that it replaces."""
         own = self._centred("in_naming", layers)
         noise = np.stack(
             [np.random.default_rng([seed, layer]).normal(size=own.shape[1:]) for layer in layers]
@@ -108,20 +112,18 @@ class VectorSource:
         return np.asarray(noise * ratio[..., None], np.float32)
 
     def _raw(self, naming: str, layers: Sequence[int]) -> Floats:
-        stored, timestamp = self.by_naming[naming], self.design.timestamp
+        """Return a naming's uncentred vectors. Raise `InputError` if one has too few traces."""
+        stored = self.by_naming[naming]
+        timestamp = self.design.timestamp
         columns = [stored.concepts.index(concept) for concept in self.concepts]
         concept, traces = stored.scarcest_concept(timestamp, self.design.kinds)
         if traces < self.min_traces:
-            lack = (
-                f"too few traces for the vector of {concept}"
-                if traces
-                else f"no vector for {concept}"
-            )
+            lack = "too few traces for the vector of" if traces else "no vector for"
             fewer = ", or lower `vectors.min_traces`" if traces else ""
             raise InputError(
-                f"naming {naming} has {lack}: {traces} of its {len(stored.puzzles)} traces mention "
-                f"it at timestamp {timestamp}, and {self.min_traces} must. Choose another "
-                "`timestamp` or fewer `kinds` in the experiment, raise `representations.window` or "
-                f"`representations.pool`{fewer}."
+                f"naming {naming} has {lack} {concept}: {traces} of its {len(stored.puzzles)} "
+                f"traces mention it at timestamp {timestamp}, and the minimum is "
+                f"{self.min_traces}. Choose another `timestamp` or fewer `kinds` in the "
+                f"experiment, raise `representations.window` or `representations.pool`{fewer}."
             )
         return stored.at(layers, timestamp)[:, columns]

@@ -1,4 +1,4 @@
-"""What windows hold, from the traces alone: known before any activation is paid for."""
+"""What the windows contain, computed from the traces alone before any activation is captured."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -17,7 +17,7 @@ from frr.traces.records import Trace
 
 
 class Outline(NamedTuple):
-    """All that windows depend on in a trace. Its tokens would fill the memory of a large study."""
+    """The parts of a trace that windows depend on. A large study's tokens would fill the memory."""
 
     puzzle: int
     prompt_length: int
@@ -38,22 +38,27 @@ class Outline(NamedTuple):
 
 @dataclass(frozen=True)
 class Coverage:
-    """One naming's traces, at the reported timestamps."""
+    """What the windows of one naming's traces contain, at the reported timestamps."""
 
     puzzles: NDArray[np.int64]
-    """Of each trace."""
+    """The puzzle of each trace."""
     spans: Counts
-    """[trace, timestamp, concept], as a dump would count them."""
+    """The counts of spans that a dump would have, as [trace, timestamp, concept]."""
     thinking: NDArray[np.bool_]
     """[trace, timestamp]: whether the trace is still thinking."""
     prompt_share: NDArray[np.float64]
     """For each timestamp, the share of its windows' tokens that are the prompt's."""
 
     def count_puzzles(self, traces: NDArray[np.bool_]) -> int:
+        """Count the distinct puzzles among the traces that a mask selects."""
         return len(np.unique(self.puzzles[traces]))
 
     def puzzles_with_span(self, cohort_only: bool = False) -> NDArray[np.int64]:
-        """[timestamp, concept]. The cohort is the traces still thinking at the last timestamp."""
+        """Count the puzzles that have a span, as [timestamp, concept].
+
+        Args:
+            cohort_only: Count only the traces that are still thinking at the last timestamp.
+        """
         found = self.spans > 0
         if cohort_only:
             found &= self.thinking[:, -1, None, None]
@@ -63,6 +68,7 @@ class Coverage:
 
 
 def cover(traces: Sequence[Outline], sampling: Sampling, concepts: Sequence[Concept]) -> Coverage:
+    """Return what the windows of these traces contain at the reported timestamps."""
     view = sampling.views()["depth"]
     spans = np.zeros((len(traces), len(view.timestamps), len(concepts)), np.int32)
     thinking = np.zeros(spans.shape[:2], bool)
@@ -95,7 +101,7 @@ def order_agreement(traces: Iterable[Outline], concepts: Collection[str]) -> flo
 
 
 def _tokens_before(limit: int, windows: Sequence[range]) -> int:
-    """Pooled windows may overlap, and a token counts once."""
+    """Count the windows' tokens before `limit`. Windows may overlap, and a token counts once."""
     tokens = 0
     for window in sorted(windows, key=lambda one: -one.start):
         tokens += len(range(window.start, min(window.stop, limit)))

@@ -46,7 +46,13 @@ def write_dump(
     journal: Journal,
     identity: Any,
 ) -> None:
-    """`engine` is called only for traces that no attempt with this `identity` has captured."""
+    """Capture the sums of these traces' spans, and write them as a dump.
+
+    Args:
+        width: The model's hidden size.
+        engine: Loads the engine. It is called only if some trace has not been captured yet.
+        identity: Identifies the model in journal keys. Only captures with the same one are reused.
+    """
     plan = plan_dump(traces, naming, concepts, sampling, width)
     write_captures(path, provenance, *plan, engine, journal, identity)
 
@@ -67,7 +73,8 @@ def plan_dump(
     requests: dict[int, Capture] = {}
     clocks = [sampling.clock(trace) for trace in traces]
     for row, trace in enumerate(traces):
-        mentions, pools = find_mentions(trace, naming), []
+        mentions = find_mentions(trace, naming)
+        pools = []
         for name, view in views.items():
             counts[name][row], pool = sampling.plan(view, mentions, clocks[row], concepts)
             pools.append(pool)
@@ -77,10 +84,10 @@ def plan_dump(
 
 
 def _journal_key(identity: Any, trace: Trace, request: Capture) -> str:
-    """Return the key of a trace's sums.
+    """Return the journal key of a trace's sums.
 
-    Journals may hold sums in which a span took in the first full stop or line break, which is an
-    attention sink in some models. A trace with such a span has another key, so they are not found.
+    Journals may hold sums in which a span included the first full stop or line break, which is an
+    attention sink in some models. A trace with such a span has another key, so they are not reused.
     """
     delimiters = (at for at, piece in enumerate(trace.pieces) if "." in piece or "\n" in piece)
     span_starts = {start for pool in request.pools for start, _, _ in pool.spans}
@@ -90,7 +97,7 @@ def _journal_key(identity: Any, trace: Trace, request: Capture) -> str:
 
 
 class DumpAhead:
-    """Captures that another job makes for a dump, whose own job then finds them in its journal."""
+    """Lets another job capture a dump's sums, which the dump's job then finds in its journal."""
 
     def __init__(
         self,
@@ -110,17 +117,18 @@ class DumpAhead:
                 self._wanted[trace.puzzle, trace.sample] = key, requests[row]
 
     def pools_of(self, trace: Trace) -> Sequence[Pool]:
-        """Return the pools that the dump still lacks of this trace."""
+        """Return the pools that the dump still needs from this trace."""
         wanted = self._wanted.get((trace.puzzle, trace.sample))
         return wanted[1].pools if wanted else ()
 
     def store(self, trace: Trace, pooled: Sequence[Floats]) -> None:
+        """Save the sums of the pools that `pools_of` returned for this trace."""
         parts = [sums.astype("<f4", copy=False).tobytes() for sums in pooled]
         self._scratch.append(self._wanted[trace.puzzle, trace.sample][0], parts)
 
 
 class DumpContents(NamedTuple):
-    """All that a file of sums holds, other than the sums."""
+    """Everything that a dump file holds, apart from the sums."""
 
     traces: Sequence[Trace]
     clocks: Sequence[Clock]
@@ -130,7 +138,7 @@ class DumpContents(NamedTuple):
     """[trace, timestamp, concept]"""
     width: int
     more: Mapping[str, NDArray[np.int64]] = {}
-    """Other arrays, by name."""
+    """Extra arrays to store, by name."""
 
 
 def write_captures(
@@ -142,7 +150,7 @@ def write_captures(
     journal: Journal,
     identity: Any,
 ) -> None:
-    """`write_views`, where one request gives all of a trace's sums."""
+    """Write a dump with `write_views`, when one capture request gives all of a trace's sums."""
 
     def capture(rows: Sequence[int]) -> Iterator[tuple[int, list[Floats]]]:
         for index, pooled in engine().capture([requests[row] for row in rows]):
@@ -160,10 +168,12 @@ def write_views(
     capture: Callable[[Sequence[int]], Iterator[tuple[int, list[Floats]]]],
     journal: Journal,
 ) -> None:
-    """Writes the sums of each trace that has a key, as they come.
+    """Write a dump file, storing each trace's sums as they arrive.
 
-    `capture` gives each view's sums for these traces. It is not asked for those that an earlier
-    attempt has left on disk.
+    Args:
+        keys: The journal key of each trace that has sums, by its row.
+        capture: Takes rows, and yields each row with its sums in every view. It is not asked for
+            the rows that an earlier attempt left on disk.
     """
     traces, clocks, concepts, views, counts, width, more = contents
     with filling(path, journal) as extents:
@@ -176,10 +186,10 @@ def write_views(
             starts = np.array([_add_view(file, n, views[n], counts[n], width) for n in views])
 
         def store(row: int, pooled: Sequence[Floats]) -> None:
-            of_sums, of_checksums = starts[..., row].T.tolist()
+            sum_offsets, checksum_offsets = starts[..., row].T.tolist()
             vectors = [sums.astype("<f4", copy=False).reshape(-1, width) for sums in pooled]
-            extents.place(of_checksums, [checksums_of(one).tobytes() for one in vectors])
-            extents.write(keys[row], of_sums, [one.ravel().view("B").data for one in vectors])
+            extents.place(checksum_offsets, [checksums_of(one).tobytes() for one in vectors])
+            extents.write(keys[row], sum_offsets, [one.ravel().view("B").data for one in vectors])
 
         rows = sorted(keys)
         for row, parts in extents.recover(keys):
@@ -192,10 +202,12 @@ def write_views(
 
 
 def _add_view(file: Any, name: str, view: View, counts: Counts, width: int) -> list[Any]:
-    """Leaves room for the sums and their checksums. Gives the bytes at which each trace's start."""
-    group, first_rows = file.create_group(name), _first_rows(counts)
+    """Reserve space for a view's sums and checksums. Return each trace's byte offset in both."""
+    group = file.create_group(name)
     group.update(timestamps=view.timestamps, layers=view.layers, counts=counts)
-    shape, starts = (first_rows[-1], len(view.layers)), []
+    first_rows = _first_rows(counts)
+    shape = (first_rows[-1], len(view.layers))
+    starts = []
     for array in (
         group.create_dataset("sums", (*shape, width), "<f4", fill_time="never"),
         group.create_dataset("sums" + CHECKSUMS, shape, "<u4", fill_time="never"),
@@ -207,25 +219,25 @@ def _add_view(file: Any, name: str, view: View, counts: Counts, width: int) -> l
 
 
 def _first_rows(counts: Counts) -> NDArray[np.int64]:
-    """Where each trace starts in `sums`, which has a row for each nonzero count, in order."""
+    """Return each trace's first row in `sums`, which has a row for each nonzero count, in order."""
     return np.concatenate([[0], np.count_nonzero(counts, axis=(1, 2)).cumsum()])
 
 
 @dataclass(frozen=True)
 class DumpedTrace:
-    """One trace in one view. Its file stays open until the next is read."""
+    """One trace in one view. Its sums can be read only until the next file is opened."""
 
     puzzle: int
     sample: int
     thinking_end: int
-    """As a timestamp."""
+    """The end of the thinking, as a timestamp."""
     counts: Counts
     """[timestamp, concept]"""
     _sums: CheckedArray
     _first_row: int
 
     def sums(self, layers: int | slice = slice(None)) -> Floats:
-        """[nonzero count, layer, width]. `layers` indexes the view's list of layers."""
+        """Read the sums as [nonzero count, layer, width]. `layers` indexes the view's layers."""
         rows = slice(self._first_row, self._first_row + np.count_nonzero(self.counts))
         return self._sums[rows, layers]
 
@@ -242,10 +254,13 @@ class DumpView:
     width: int
 
     def traces(self) -> Iterator[DumpedTrace]:
+        """Yield the traces of every shard, in order."""
         for path in self.paths:
             with open_hdf5(path, "dump") as file:
-                counts, sums = file[self.name]["counts"][:], CheckedArray(file[self.name], "sums")
-                ends, first_rows = file["thinking_ends"][:].tolist(), _first_rows(counts)
+                counts = file[self.name]["counts"][:]
+                sums = CheckedArray(file[self.name], "sums")
+                first_rows = _first_rows(counts)
+                ends = file["thinking_ends"][:].tolist()
                 puzzles = file["puzzles"][:].tolist()
                 samples = migrations.samples_of_dump(file)
                 for row, trace in enumerate(zip(puzzles, samples, ends, strict=True)):
@@ -253,23 +268,28 @@ class DumpView:
 
 
 class DumpIndex:
-    """Where each trace's sums are in one view, to read one timestamp and layer of all at once."""
+    """An index of one view, for reading all traces' sums at one timestamp and layer."""
 
     def __init__(self, view: DumpView) -> None:
-        self.view, self._shards, parts = view, [], []
+        self.view = view
+        self._shards = []
+        puzzles, thinking_ends, shard_counts = [], [], []
         for path in view.paths:
             with open_hdf5(path, "dump") as file:
                 counts = file[view.name]["counts"][:]
-                parts.append((file["puzzles"][:], file["thinking_ends"][:], counts))
+                puzzles.append(file["puzzles"][:])
+                thinking_ends.append(file["thinking_ends"][:])
+                shard_counts.append(counts)
                 rows = np.where(counts, np.cumsum(counts > 0).reshape(counts.shape) - 1, -1)
                 self._shards.append((VectorsOnDisk(file[view.name], "sums"), rows))
-        self.puzzles, self.thinking_ends, self.counts = map(
-            np.concatenate, zip(*parts, strict=True)
-        )
+        self.puzzles = np.concatenate(puzzles)
+        self.thinking_ends = np.concatenate(thinking_ends)
+        self.counts = np.concatenate(shard_counts)
 
     def sums(self, time: int, layer: int, concepts: Sequence[int]) -> Floats:
-        """[trace, concept, width], with zeros where there is no span. `time` is an index."""
-        sums, first = np.zeros((len(self.puzzles), len(concepts), self.view.width), "<f4"), 0
+        """Read the sums at the index `time` as [trace, concept, width], with zeros for no span."""
+        sums = np.zeros((len(self.puzzles), len(concepts), self.view.width), "<f4")
+        first = 0
         for vectors, rows in self._shards:
             own = sums[first : first + len(rows)]
             vectors.read(rows[:, time, concepts], self.view.layers.index(layer), own)
@@ -278,6 +298,7 @@ class DumpIndex:
 
 
 def read_view(paths: Sequence[Path], name: ViewName) -> DumpView:
+    """Read a view's axes from a naming's shards. Raise `InputError` if the shards disagree."""
     layouts = []
     for path in paths:
         with open_hdf5(path, "dump") as file:
@@ -291,5 +312,6 @@ def read_view(paths: Sequence[Path], name: ViewName) -> DumpView:
 
 
 def view_names(path: Path) -> list[ViewName]:
+    """Return the names of the views in a dump file."""
     with open_hdf5(path, "dump") as file:
         return [name for name, part in file.items() if hasattr(part, "keys")]

@@ -1,4 +1,4 @@
-"""The placebo of a trace: the same text, with the uses of the words dealt to the words anew.
+"""The placebo of a trace: the same text, with the words' uses shuffled among the words.
 
 A use is the text around one mention. The words keep their order and their counts, so a model that
 encodes a word's place, frequency or recency does so in the placebo too. Only the roles are gone.
@@ -14,7 +14,7 @@ from frr.traces.records import Trace
 
 
 def placebo_tokens(trace: Trace, mentions: Sequence[Mention], cuts: Collection[int]) -> list[int]:
-    """Return the placebo up to the last cut. No token moves across a cut, nor does the first."""
+    """Return the placebo up to the last cut. The first token stays, and none crosses a cut."""
     tokens = trace.tokens[: max(cuts)]
     rng = random.Random(derive_seed(tokens))
     for start, end in pairwise(sorted({1, *cuts})):

@@ -20,11 +20,12 @@ FOLDS = 4
 
 
 def columns_of(concepts: Sequence[Concept], kind: Kind) -> list[int]:
+    """Return the indices of the concepts of one kind."""
     return [index for index, concept in enumerate(concepts) if concept.kind == kind]
 
 
 def concept_set_mean(vectors: Floats, concepts: Sequence[Concept]) -> Floats:
-    """For each concept of [..., concept, width], the mean over its kind. Missing if any is."""
+    """Replace each concept of [..., concept, width] by its kind's mean, which one NaN makes NaN."""
     means = np.empty_like(vectors)
     for kind in KINDS:
         if columns := columns_of(concepts, kind):
@@ -33,18 +34,18 @@ def concept_set_mean(vectors: Floats, concepts: Sequence[Concept]) -> Floats:
 
 
 def centre(vectors: Floats, concepts: Sequence[Concept]) -> Floats:
-    """Eq. 2, for actions and predicates separately."""
+    """Centre the vectors (Eq. 2), for actions and predicates separately."""
     return vectors - concept_set_mean(vectors, concepts)
 
 
 def cross_naming_mean(centred: Sequence[Floats]) -> Floats:
-    """Eq. 3."""
+    """Return the mean of several namings' centred vectors (Eq. 3)."""
     return np.asarray(np.mean(centred, axis=0), np.float32)
 
 
 @dataclass(frozen=True)
 class Representations:
-    """Eq. 1 for one naming. A concept with no mention is NaN."""
+    """One naming's mean span for each concept (Eq. 1). A concept with no mention is NaN."""
 
     concepts: tuple[Concept, ...]
     timestamps: tuple[int, ...]
@@ -52,7 +53,7 @@ class Representations:
     means: Floats
     """[layer, timestamp, concept, width]"""
     counts: Counts
-    """Spans, as [timestamp, concept]."""
+    """The number of spans, as [timestamp, concept]."""
     traces: Counts
     """For each timestamp, how many traces have a span."""
     puzzles: tuple[int, ...]
@@ -69,7 +70,7 @@ class Representations:
         return min(counts.items(), key=lambda item: item[1])
 
     def at(self, layers: Sequence[int], timestamp: int) -> Floats:
-        """[layer, concept, width]"""
+        """Return the means at one timestamp, as [layer, concept, width]."""
         rows = [self.layers.index(layer) for layer in layers]
         return self.means[rows, self.timestamps.index(timestamp)]
 
@@ -77,33 +78,26 @@ class Representations:
 def pool_traces(
     view: DumpView, chosen: Collection[tuple[int, int]] | None = None
 ) -> Representations:
-    """Eq. 1 over all traces, or over each chosen (puzzle, sample).
+    """Average the spans (Eq. 1) of all traces, or only of the `chosen` (puzzle, sample) pairs.
 
-    Every span weighs the same, whichever trace it is in. Holds one trace at a time.
+    Every span weighs the same, whichever trace it is in. Only one trace is in memory at a time.
     """
     cells = (len(view.timestamps), len(view.concepts))
     sums = np.zeros((*cells, len(view.layers), view.width), np.float64)
-    counts, traces, used = np.zeros(cells, np.int32), np.zeros(cells[0], np.int32), []
-    concept_traces = np.zeros(cells, np.int32)
+    counts, concept_traces = np.zeros(cells, np.int32), np.zeros(cells, np.int32)
+    traces = np.zeros(len(view.timestamps), np.int32)
+    puzzles = []
     for trace in view.traces():
         if chosen is None or (trace.puzzle, trace.sample) in chosen:
             sums[trace.counts > 0] += trace.sums()
             counts += trace.counts
             traces += trace.counts.any(axis=1)
             concept_traces += trace.counts > 0
-            used.append(trace.puzzle)
+            puzzles.append(trace.puzzle)
     sums /= np.where(counts, counts, np.nan)[..., None, None]
     means = np.moveaxis(sums, 2, 0).astype(np.float32)
-    return Representations(
-        view.concepts,
-        view.timestamps,
-        view.layers,
-        means,
-        counts,
-        traces,
-        tuple(used),
-        concept_traces,
-    )
+    axes = (view.concepts, view.timestamps, view.layers)
+    return Representations(*axes, means, counts, traces, tuple(puzzles), concept_traces)
 
 
 def fold_name(view: ViewName, fold: int) -> ViewName:
@@ -112,23 +106,25 @@ def fold_name(view: ViewName, fold: int) -> ViewName:
 
 
 def pool_folds(view: DumpView) -> Iterator[tuple[ViewName, Representations]]:
-    """Yield Eq. 1 over each fold of the puzzles, and then over all. Each trace is read once."""
+    """Yield the means (Eq. 1) of each fold of the puzzles, then of all. Sums are read once."""
     traces = [(trace.puzzle, trace.sample) for trace in view.traces()]
-    totals: dict[str, Any] = dict.fromkeys(("means", "counts", "traces", "concept_traces"), 0)
+    sums: Any = 0
+    totals: dict[str, Any] = dict.fromkeys(("counts", "traces", "concept_traces"), 0)
     for fold in range(FOLDS):
         part = pool_traces(view, {one for one in traces if one[0] % FOLDS == fold})
         yield fold_name(view.name, fold), part
-        sums = np.nan_to_num(part.means) * part.counts[..., None]
+        sums += np.nan_to_num(part.means) * part.counts[..., None]
         for name in totals:
-            totals[name] += sums if name == "means" else getattr(part, name)
-    totals["means"] /= np.where(totals["counts"], totals["counts"], np.nan)[..., None]
-    totals["means"] = totals["means"].astype(np.float32)
-    yield view.name, replace(part, **totals, puzzles=tuple(puzzle for puzzle, _ in traces))
+            totals[name] += getattr(part, name)
+    sums /= np.where(totals["counts"], totals["counts"], np.nan)[..., None]
+    puzzles = tuple(puzzle for puzzle, _ in traces)
+    yield view.name, replace(part, means=sums.astype(np.float32), puzzles=puzzles, **totals)
 
 
 def write_representations(
     path: Path, provenance: Provenance, views: Iterable[tuple[ViewName, Representations]]
 ) -> None:
+    """Write a representations file, with a group for each view."""
     with create_hdf5(path, "representations", provenance) as file:
         for name, view in views:
             fields = vars(view).copy()
@@ -138,7 +134,7 @@ def write_representations(
 
 
 def read_axes(path: Path, view: ViewName) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The timestamps and the layers of a view."""
+    """Return the timestamps and the layers of a view."""
     with open_hdf5(path, "representations") as file:
         return tuple(file[view]["timestamps"][:].tolist()), tuple(file[view]["layers"][:].tolist())
 
@@ -146,7 +142,7 @@ def read_axes(path: Path, view: ViewName) -> tuple[tuple[int, ...], tuple[int, .
 def read_representations(
     path: Path, view: ViewName = "depth", layers: Sequence[int] | None = None
 ) -> Representations:
-    """Only the given layers are read, if any are given."""
+    """Read one view of a representations file, at the given layers or by default at all."""
     timestamps, stored = read_axes(path, view)
     wanted = stored if layers is None else tuple(layers)
     with open_hdf5(path, "representations") as file:

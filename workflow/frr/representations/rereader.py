@@ -23,11 +23,11 @@ _TRACES_AT_ONCE = 8
 
 
 class _Plan(NamedTuple):
-    """What is read of one trace."""
+    """The positions at which one trace is read."""
 
     trace: Trace
     mentions: list[Mention]
-    """Those of the concepts that are reread."""
+    """The mentions of the concepts that are reread."""
     cuts: list[int]
     """Where the probe sentences are appended: before the thinking, and at each timestamp."""
     mentioned: Counts
@@ -43,7 +43,12 @@ class _Part(NamedTuple):
 
 
 class Rereader:
-    """Reads one naming's traces in every view."""
+    """Reads one naming's traces in every view.
+
+    Args:
+        encode: Turns a text into token ids.
+        context: The model's context length. Every request is shorter.
+    """
 
     def __init__(
         self,
@@ -54,11 +59,12 @@ class Rereader:
         encode: Callable[[str], list[int]],
         context: int,
     ) -> None:
-        """`context` is the model's context length, which no request reaches."""
         self._design, self._sampling, self._naming = design, sampling, naming
         measurable = [kind for kind in KINDS if sum(one.kind == kind for one in concepts) > 1]
         self._concepts = [one for one in concepts if one.kind in (design.kinds or measurable[:1])]
-        self._each = [f"sentence_{number}" for number, _ in enumerate(design.sentences, 1)]
+        self._sentence_views = [
+            f"sentence_{number}" for number, _ in enumerate(design.sentences, 1)
+        ]
         self._filler = encode(design.filler)
         # The clean words are only ever a target, so they need no controls.
         self._controls = () if naming.name == CLEAN else design.controls
@@ -78,11 +84,15 @@ class Rereader:
         identity: Any,
         dump: DumpAhead | None = None,
     ) -> None:
-        """Write the rereading, and take what `dump` wants from the same pass over each trace.
+        """Write the rereading of these traces.
 
-        `engine` is called only for traces that no attempt with this `identity` has read.
+        Args:
+            engine: Loads the engine. It is called only if some trace has not been read yet.
+            identity: Identifies the model in journal keys. Only sums with the same one are reused.
+            dump: A dump whose missing sums are captured in the same pass over each trace.
         """
-        plans, layers = list(map(self._plan, traces)), self._sampling.layers
+        plans = [self._plan(trace) for trace in traces]
+        layers = self._sampling.layers
         counts = self._counts(plans)
 
         def capture(rows: Sequence[int]) -> Iterator[tuple[int, list[Floats]]]:
@@ -111,18 +121,16 @@ class Rereader:
         view = View((BEFORE_THINKING, *self._sampling.timestamps), layers, preceding_token=False)
         clocks = [self._sampling.clock(trace) for trace in traces]
         starts = [t.prompt_length - clock.origin for t, clock in zip(traces, clocks, strict=True)]
-        more = {
-            "thinking_starts": np.array(starts, np.int64),
-            "list_places": np.array(list(map(self._list_places, plans)), np.int64).reshape(
-                len(plans), len(self._concepts)
-            ),
-        }
+        places = np.array([self._list_places(plan) for plan in plans], np.int64)
+        places = places.reshape(len(plans), len(self._concepts))
+        more = {"thinking_starts": np.array(starts, np.int64), "list_places": places}
         views = dict.fromkeys(counts, view)
         contents = DumpContents(traces, clocks, self._concepts, views, counts, width, more)
         write_views(path, provenance, contents, keys, capture, journal)
 
     def _plan(self, trace: Trace) -> _Plan:
-        sampling, names = self._sampling, [concept.name for concept in self._concepts]
+        sampling = self._sampling
+        names = [concept.name for concept in self._concepts]
         mentions = [one for one in find_mentions(trace, self._naming) if one.concept in names]
         clock = sampling.clock(trace)
         # A trace that has stopped thinking is cut where it stopped.
@@ -133,29 +141,22 @@ class Rereader:
         in_prompt = {m.concept: m for m in mentions if m.start and m.end <= trace.prompt_length}
         spans = [in_prompt[name][1:] for name in names if name in in_prompt]
         spans += [span[:2] for span in pool.spans]
-        return _Plan(
-            trace,
-            mentions,
-            [min(position, latest) for position in positions],
-            np.vstack([[name in in_prompt for name in names], counts]).astype(np.int32),
-            Pool(
-                sampling.layers,
-                len(spans),
-                tuple((start, end, slot) for slot, (start, end) in enumerate(spans)),
-                skip_sinks=True,
-            ),
-        )
+        slotted = tuple((start, end, slot) for slot, (start, end) in enumerate(spans))
+        last_mentions = Pool(sampling.layers, len(spans), slotted, skip_sinks=True)
+        mentioned = np.vstack([[name in in_prompt for name in names], counts]).astype(np.int32)
+        cuts = [min(position, latest) for position in positions]
+        return _Plan(trace, mentions, cuts, mentioned, last_mentions)
 
     def _counts(self, plans: Sequence[_Plan]) -> dict[ViewName, Counts]:
         """Return each view's counts of spans, as [trace, time, concept]."""
         shape = (len(plans), 1 + len(self._sampling.timestamps), len(self._concepts))
         mentioned = np.array([plan.mentioned for plan in plans], np.int32).reshape(shape)
-        sentences = np.full(shape, len(self._each), np.int32)
+        sentences = np.full(shape, len(self._sentence_views), np.int32)
         counts = {"joint": mentioned, "sentences": sentences}
         for control in self._design.controls:
             plain = counts[CONTROL_OF[control]]
             counts[control] = plain if self._controls else np.zeros_like(plain)
-        return counts | dict.fromkeys(self._each, np.ones(shape, np.int32))
+        return counts | dict.fromkeys(self._sentence_views, np.ones(shape, np.int32))
 
     def _list_places(self, plan: _Plan) -> list[int]:
         """Return each concept's place in the order in which the prompt first names them, or -1."""
@@ -170,9 +171,9 @@ class Rereader:
         engine: Engine,
         dump: DumpAhead | None,
     ) -> None:
-        """Add the states of each trace that `sums` has a row for."""
+        """Capture the traces whose rows are in `sums`, and add their states to it."""
         wanted = {row: dump.pools_of(plans[row].trace) if dump else () for row in sums}
-        # The controls go apart, since a dump may need more layers of the trace than they do.
+        # The controls get their own call, since a dump may need more layers than they do.
         for parts in (
             [(row, part) for row in sums for part in self._plain_parts(plans[row], wanted[row])],
             [(row, part) for row in sums for part in self._control_parts(plans[row])],
@@ -187,21 +188,21 @@ class Rereader:
                     dump.store(plans[row].trace, for_dump)
 
     def _plain_parts(self, plan: _Plan, for_dump: Sequence[Pool]) -> Iterator[_Part]:
-        """Yield the requests on the trace itself, so that each can build on the one before."""
+        """Yield the requests on the trace itself, ordered so that each builds on the one before."""
         pools = (plan.last_mentions, *for_dump)
         if any(pool.spans for pool in pools):
             places = [[("joint", slot)] for slot in range(plan.last_mentions.slots)]
             yield _Part(Capture(tokens=plan.trace.tokens, pools=pools), places)
         for sentence, at, request in self._at_each_cut(plan.trace.tokens, plan.cuts):
-            yield _Part(request, [[("sentences", at), (self._each[sentence], at)]])
+            yield _Part(request, [[("sentences", at), (self._sentence_views[sentence], at)]])
 
     def _control_parts(self, plan: _Plan) -> Iterator[_Part]:
         whole = plan.trace.tokens
         if "short_memory" in self._controls:
             for start, end, slot in plan.last_mentions.spans:
-                # The first token stays, since attention rests on it.
+                # The first token is kept, since it is the attention sink.
                 tokens = whole[:1] + whole[max(start - self._design.memory, 1) : end]
-                yield _Part(self._at_the_end(tokens, end - start), [[("short_memory", slot)]])
+                yield _Part(self._capture_last(tokens, end - start), [[("short_memory", slot)]])
         if "placebo" in self._controls:
             placebo = placebo_tokens(plan.trace, plan.mentions, plan.cuts)
             for _, at, request in self._at_each_cut(placebo, plan.cuts):
@@ -214,10 +215,10 @@ class Rereader:
         for time, cut in sorted(enumerate(cuts), key=lambda one: -one[1]):
             for sentence, endings in enumerate(self._endings):
                 for column, (ending, word_tokens) in enumerate(endings):
-                    request = self._at_the_end(tokens[:cut] + ending, word_tokens)
+                    request = self._capture_last(tokens[:cut] + ending, word_tokens)
                     yield sentence, time * len(endings) + column, request
 
-    def _at_the_end(self, tokens: list[int], count: int) -> Capture:
+    def _capture_last(self, tokens: list[int], count: int) -> Capture:
         span = (len(tokens) - count, len(tokens), 0)
         pool = Pool(self._sampling.layers, 1, (span,), skip_sinks=True)
         return Capture(tokens=tokens, pools=(pool,))

@@ -1,10 +1,10 @@
-"""Reading a trace again, so that what is learnt about a word can be told from the text around it.
+"""Reading a trace again, to separate what is learnt about a word from the text around it.
 
 Each view holds the state of a concept's word before the thinking, and at each reported timestamp:
 - `joint`: in its last mention in the prompt or the window, without the token before.
 - `short_memory`: in that same mention, read with only the last few tokens before it.
 - `sentences`: in fixed sentences, appended where the trace is cut. `sentence_N` is one of them.
-- `placebo`: in those sentences, after the same text with the words' uses dealt anew.
+- `placebo`: in those sentences, after the same text with the words' uses shuffled.
 - `filler`: in those sentences, after filler text that is as long as the cut trace.
 """
 
@@ -27,11 +27,13 @@ WORD = "{word}"
 
 def _ends_with_the_word(sentence: str) -> str:
     if sentence.count(WORD) != 1 or not sentence.endswith(WORD):
-        raise ValueError(f"a sentence must end with {WORD}, since nothing after it is read")
+        raise ValueError(f"a sentence must end with {WORD}, because the model is read at that word")
     return sentence
 
 
 class RereadingDesign(Record):
+    """The probe sentences and controls with which traces are read again."""
+
     sentences: Annotated[
         Distinct[Annotated[str, AfterValidator(_ends_with_the_word)]], Field(min_length=1)
     ] = (
@@ -39,30 +41,43 @@ class RereadingDesign(Record):
         "\n\nThe next thing to try is {word}",
         "\n\nWait, what happens if I {word}",
     )
-    """Each ends with `{word}`. One may hide an effect that another shows, so verdicts pool them."""
+    """The probe sentences, each ending with `{word}`. One sentence may hide an effect that another
+    shows, so the verdicts pool them.
+    """
     filler: Annotated[str, Field(pattern=r"\S")] = (
         " The weather was mild, and nothing much changed."
     )
-    """It is repeated to the length of the cut trace."""
+    """The text of the filler control. It is repeated to the length of the cut trace."""
     memory: PositiveInt = 32
-    """How many tokens before a mention the short-memory reading keeps."""
+    """How many tokens before a mention the model sees in the short-memory control."""
     kinds: Annotated[Distinct[Kind], Field(min_length=1)] | None = None
-    """By default the actions, which the verdicts are about, or else the predicates."""
+    """The kinds of concept to reread. The default is the actions, which the verdicts are about, or
+    the predicates if there are fewer than two actions.
+    """
     controls: Distinct[Literal["short_memory", "placebo", "filler"]] = (
         "short_memory",
         "placebo",
         "filler",
     )
-    """Without the first two, a rise can be ruled out but never supported."""
+    """The controls to run. Without both `short_memory` and `placebo`, a rise can be ruled out but
+    never supported.
+    """
 
 
 class Rereading(RereadingDesign):
+    """How traces are read again, and how many of them."""
+
     puzzles: PositiveInt | None = None
-    """Only the first so many. Each trace takes two passes, one of which its dump shares."""
+    """Reread only this many puzzles, from the first. Each trace takes two passes of the model, one
+    of which it shares with its dump.
+    """
 
 
 def read_beginnings(shards: Sequence[Path]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return each trace's timestamp at the start of its thinking, and its [concept] list places."""
+    """Return each trace's timestamp at the start of its thinking, and its prompt's concept order.
+
+    The order is [trace, concept]: each concept's rank by first mention in the prompt, or -1.
+    """
     starts, places = [], []
     for path in shards:
         with open_hdf5(path, "dump") as file:

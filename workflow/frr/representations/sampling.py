@@ -22,7 +22,7 @@ WHOLE_THINKING = 100
 
 
 class TraceLengths(Protocol):
-    """Of a trace, in tokens."""
+    """Anything that has a trace's prompt length and end of thinking, in tokens."""
 
     @property
     def prompt_length(self) -> int: ...
@@ -32,6 +32,7 @@ class TraceLengths(Protocol):
 
 
 def origin_of(trace: TraceLengths, origin: Origin) -> int:
+    """Return the token position from which a trace's timestamps are counted."""
     return trace.prompt_length if origin == "response" else 0
 
 
@@ -40,9 +41,9 @@ class Clock(NamedTuple):
 
     origin: int
     thinking_end: int
-    """As a timestamp."""
+    """The end of the thinking, as a timestamp."""
     thinking_tokens: int | None = None
-    """Given if timestamps are in percent."""
+    """The number of tokens that make 100%, or None if timestamps are in tokens."""
 
     def position(self, timestamp: int) -> int:
         if self.thinking_tokens is None:
@@ -61,6 +62,8 @@ class View:
 
 
 class Sampling(Record):
+    """The settings that decide which spans are pooled, at which timestamps and layers."""
+
     window: int
     stride: int
     pool: int
@@ -74,12 +77,14 @@ class Sampling(Record):
     unit: Unit = added("tokens")
 
     def clock(self, trace: TraceLengths) -> Clock:
+        """Return the clock that turns this trace's timestamps into token positions."""
         origin = origin_of(trace, self.origin)
         if self.unit == "percent":
             return Clock(origin, WHOLE_THINKING, trace.thinking_end - origin)
         return Clock(origin, trace.thinking_end - origin)
 
     def views(self) -> dict[ViewName, View]:
+        """Return the four views of a dump, by name."""
         every_layer = tuple(range(self.depth + 1))
         last = WHOLE_THINKING if self.unit == "percent" else self.max_tokens
         strides = range(self.stride, last + 1, self.stride)
@@ -94,7 +99,7 @@ class Sampling(Record):
         }
 
     def windows(self, timestamp: int, clock: Clock) -> list[range]:
-        """The token positions of each window that a timestamp pools."""
+        """Return the token positions of each window that a timestamp pools."""
         ends = (timestamp - back * self.stride for back in range(self.pool))
         return [
             range(clock.position(max(end - self.window, 0)), clock.position(end))
@@ -103,18 +108,18 @@ class Sampling(Record):
         ]
 
     def pools(self, timestamp: int, start: int, end: int, clock: Clock) -> bool:
-        """Whether this timestamp takes in the mention at the token positions [start, end)."""
+        """Whether this timestamp pools the mention at the token positions [start, end)."""
         first, windows = self.span_start(start), self.windows(timestamp, clock)
         return start > 0 and any(one.start <= first and end <= one.stop for one in windows)
 
     def span_start(self, mention_start: int) -> int:
-        """Where a mention's span starts. It never holds the first token, whose state is huge."""
+        """Return where a mention's span starts. It never holds token 0, whose state is huge."""
         return max(mention_start - self.preceding_token, 1)
 
     def plan(
         self, view: View, mentions: Sequence[Mention], clock: Clock, concepts: Sequence[Concept]
     ) -> tuple[Counts, Pool]:
-        """Span counts as [timestamp, concept], and a pool with a slot for each nonzero count."""
+        """Return span counts as [timestamp, concept], and a pool with a slot per nonzero count."""
         mentions = [mention for mention in mentions if mention.start > 0]
         starts = [self.span_start(mention.start) for mention in mentions]
         counts = np.zeros((len(view.timestamps), len(concepts)), np.int32)

@@ -6,15 +6,15 @@ from frr.interventions.probe import Ingredients, Probe, Sweep
 
 
 def _toward_the_partner(given: Ingredients) -> Floats:
-    """It is subtracted, so a mention loses its own role and gains its partner's."""
+    """Return the vector whose subtraction removes a mention's role and adds its partner's."""
     return given.centred - given.centred[:, given.partners]
 
 
 def _check(design: Design) -> str | None:
     if design.outcomes != ("interchange",):
-        return "outcomes: an interchange is scored by `interchange` alone"
+        return "this probe has only one outcome: set `outcomes: [interchange]`"
     if set(design.controls) - {"gaussian"}:
-        return "controls: the other exchanges are its shuffles, so it takes only `gaussian`"
+        return "`controls` may hold only `gaussian`, since the other exchanges serve as shuffles"
     return None
 
 
@@ -32,8 +32,8 @@ INTERCHANGE = Probe(
     figures=(
         Sweep(
             "interchange",
-            "Whether the model uses each word as the concept whose vector it was given, and not as "
-            "another. Chance is zero, however much an edit damages the mentions.",
+            "How strongly the model uses each word as the concept whose vector it was given, and "
+            "not as another. The chance level is zero, however much an edit damages the mentions.",
         ),
     ),
 )

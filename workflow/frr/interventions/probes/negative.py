@@ -11,8 +11,8 @@ NEGATIVE = Probe(
     figures=(
         Sweep(
             "negative_steering",
-            "The effect of subtracting a concept's vector. Below zero against the shuffle, the "
-            "harm is particular to that concept's direction.",
+            "The effect of subtracting a concept's vector. A value below zero against shuffled "
+            "vectors means that the harm is specific to that concept's direction.",
             axis_label="last edited layer",
             against=(BASELINE, "shuffled"),
         ),

@@ -8,7 +8,7 @@ from frr.interventions.probe import Probe, Sweep
 def _check(design: Design) -> str | None:
     if all(0 <= scale <= 1 for scale in design.scales):
         return None
-    return "scales are the share of the state that is kept: between 0 and 1"
+    return "`scales` must be between 0 and 1, since each is the share of the state that is kept"
 
 
 POSITIVE = Probe(
@@ -21,10 +21,13 @@ POSITIVE = Probe(
     },
     check=_check,
     figures=(
-        Sweep("positive_steering", "The change from no edit when a vector is mixed in, by layer."),
+        Sweep(
+            "positive_steering",
+            "The effect of mixing in a vector, compared with no edit, by layer.",
+        ),
         Sweep(
             "scale_sweep",
-            "Positive steering by scale, the share of the state that is kept.",
+            "The effect of positive steering by scale, the share of the state that is kept.",
             along="scale",
             axis_label="scale s",
             needs="several scales",
@@ -32,7 +35,7 @@ POSITIVE = Probe(
         ),
         Sweep(
             "shuffled_steering",
-            "Positive steering with vectors given to the wrong concepts.",
+            "The effect of positive steering when the vectors are given to the wrong concepts.",
             against=(BASELINE, "shuffled"),
             without=("gaussian",),
             needs="a shuffled control",

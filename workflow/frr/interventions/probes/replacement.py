@@ -6,7 +6,7 @@ from frr.interventions.probe import Probe, Sweep
 
 def _check(design: Design) -> str | None:
     if design.outcomes != ("log_likelihood",):
-        return "outcomes: replacement steering is scored by log_likelihood alone"
+        return "this probe has only one outcome: set `outcomes: [log_likelihood]`"
     return None
 
 

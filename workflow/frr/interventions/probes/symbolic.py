@@ -7,7 +7,7 @@ from frr.interventions.probe import Ingredients, Probe, Sweep
 
 
 def _around_the_namings_mean(given: Ingredients) -> Floats:
-    """The mean is uncentred. That of centred vectors, which the paper writes, is zero."""
+    """Add the scaled vector to the uncentred mean. The paper's mean of centred vectors is zero."""
     return given.mean + np.float32(given.scale) * given.centred
 
 
@@ -26,8 +26,8 @@ SYMBOLIC = Probe(
     figures=(
         Sweep(
             "symbolic_patching",
-            "Matched less shuffled vectors, when they replace the state at each mention. Above "
-            "zero, it matters which concept gets which vector.",
+            "The effect of replacing the state at each mention with matched vectors, compared with "
+            "shuffled ones. If it is above zero, it matters which concept gets which vector.",
             axis_label="last patched layer",
             against=("shuffled",),
             one_strip=True,
