@@ -1,1 +1,1 @@
-"""A study: its settings, which jobs it has, and where each result goes."""
+"""A study's settings, the jobs that it has, and where each result goes."""

@@ -1,4 +1,4 @@
-"""How much a model job has to compute, and its time limit."""
+"""Estimate how much a model job has to compute, and set its time limit."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
@@ -18,19 +18,21 @@ MODEL_RULES = {
 }
 """The rules that load a model, and the wildcard that names it."""
 _MARGIN = 1.25
-_CONCEPTS_OF_A_KIND, _SENTENCE_TOKENS = 6, 16
+_CONCEPTS_OF_A_KIND = 6
+_SENTENCE_TOKENS = 16
 
 Wildcards = Mapping[str, str]
 
 
 class MeanLengths(NamedTuple):
-    """Of a mean trace, in tokens."""
+    """The mean lengths of a prompt and of a whole trace, in tokens."""
 
     prompt: float
     total: float
 
 
 def traces_in(study: Study, job: Wildcards) -> int:
+    """Return the number of traces in a job's shard."""
     samples = 1 if job["author"] in study.config.imports else study.config.decoding.samples
     return len(shard_range(job["shard"])) * samples
 
@@ -41,11 +43,11 @@ def _traces_among(study: Study, job: Wildcards, puzzles: range) -> int:
 
 
 def work_of(study: Study, rule: str, job: Wildcards, lengths: MeanLengths) -> list[Work]:
+    """Return the work of one job of a rule in `MODEL_RULES`."""
     traces = traces_in(study, job)
-    if rule == "dump":
-        return [Work("capture", traces, 0, traces * lengths.total)]
     if rule == "capture_mentions":
         traces = _traces_among(study, job, study.mention_puzzles(job["family"]))
+    if rule in ("dump", "capture_mentions"):
         return [Work("capture", traces, 0, traces * lengths.total)]
     if rule == "reread":
         return [_rereading(study, job, lengths)]
@@ -56,21 +58,21 @@ def work_of(study: Study, rule: str, job: Wildcards, lengths: MeanLengths) -> li
 
 
 def _rereading(study: Study, job: Wildcards, lengths: MeanLengths) -> Work:
-    """A pass over each trace and one over its placebo, with the short readings and sentences."""
+    """Count a pass over each trace and its placebo, plus the short readings and probe sentences."""
     design = study.config.rereading
     assert design is not None
     traces = _traces_among(study, job, study.reread_puzzles(job["family"]))
-    times = 1 + len(study.config.cell(job["author"], job["family"]).timestamps)
-    cells = times * _CONCEPTS_OF_A_KIND * len(design.kinds or ["action"])
-    texts = 1 + ("placebo" in design.controls)
+    time_points = 1 + len(study.config.cell(job["author"], job["family"]).timestamps)
+    cells = time_points * _CONCEPTS_OF_A_KIND * len(design.kinds or ["action"])
+    texts = 2 if "placebo" in design.controls else 1
     added = cells * (design.memory + texts * len(design.sentences) * _SENTENCE_TOKENS)
     return Work("capture", traces, 0, traces * (texts * lengths.total + added))
 
 
 def _trials(study: Study, job: Wildcards, lengths: MeanLengths) -> Iterator[Work]:
-    """The work of a job of experiments, if every trace reaches its window.
+    """Yield the work of a job of experiments, assuming that every trace reaches its window.
 
-    Experiments with one prefix share a baseline.
+    Experiments with the same prefix share a baseline.
     """
     origin = lengths.prompt if study.config.representations.origin == "response" else 0
     samples = study.config.decoding.samples
@@ -93,7 +95,7 @@ def _trials(study: Study, job: Wildcards, lengths: MeanLengths) -> Iterator[Work
 
 
 def time_limit(study: Study, rule: str, job: Wildcards) -> int:
-    """Minutes, if every sequence runs to the token limit."""
+    """Return a job's time limit in minutes, enough for every sequence to reach the token limit."""
     entry = study.config.entry(job[MODEL_RULES[rule]])
     works = work_of(study, rule, job, MeanLengths(0, study.config.decoding.max_tokens))
     seconds = sum(work.effort for work in works) / entry.tokens_per_second
@@ -103,18 +105,17 @@ def time_limit(study: Study, rule: str, job: Wildcards) -> int:
 
 
 def pack_limit(study: Study, model: str, limits: Sequence[float]) -> int:
-    """The minutes of jobs with these time limits, if they share one load."""
+    """Return the minutes for a pack of jobs with these time limits, which load the model once."""
     *shorter, longest = sorted(limits)
-    return ceil(
-        longest + sum(max(one - study.config.entry(model).load_minutes, 0) for one in shorter)
-    )
+    load = study.config.entry(model).load_minutes
+    return ceil(longest + sum(max(limit - load, 0) for limit in shorter))
 
 
 def grown_time(minutes: float, attempt: int) -> int:
-    """The time limit of a job's nth attempt."""
+    """Return the time limit for an attempt. Each retry adds half of the first limit."""
     return ceil(minutes * (1 + (attempt - 1) / 2))
 
 
 def grown_memory(megabytes: float, attempt: int) -> int:
-    """The memory of a job's nth attempt."""
+    """Return the memory for an attempt. Each retry adds a quarter of the first amount."""
     return round(megabytes * (1 + (attempt - 1) / 4))

@@ -21,7 +21,10 @@ T = TypeVar("T", Probe, Analysis, Figure)
 
 
 class Catalogue:
-    """Each by its name. Built-in modules are imported on first use, since most jobs need none."""
+    """The probes, analyses and figures of a study, by name.
+
+    Built-in modules are imported on first use, since most jobs need none.
+    """
 
     def __init__(self, plugins: Sequence[str] = ()) -> None:
         try:
@@ -54,7 +57,7 @@ class Catalogue:
         return _by_name(found)
 
     def sources(self, *records: Probe | Analysis | Figure) -> list[Path]:
-        """The files of the plug-ins that define these. A built-in one has a version instead."""
+        """Return the plug-in files that define these records. A built-in has a version instead."""
         return sorted({path for one in records for path in self._sources.get(id(one), ())})
 
     def _collect(self, kind: type[T], package: ModuleType) -> list[T]:
@@ -62,7 +65,7 @@ class Catalogue:
         found = [record for module in modules for record in defined_in(module, kind)]
         for plugin in self._plugins.values():
             for record in defined_in(plugin.module, kind):
-                if not any(record is other for other in found):  # It may only be imported there.
+                if not any(record is other for other in found):  # Skip re-imported records.
                     found.append(record)
                     self._sources[id(record)] = plugin.sources
         return found

@@ -1,4 +1,4 @@
-"""Which engine each of a study's models runs on, where its settings leave that to the machine."""
+"""Check which engine each model runs on, where its settings leave the choice to the machine."""
 
 from collections.abc import Iterator
 
@@ -8,24 +8,33 @@ from frr.study.study import Study
 
 
 def engines_used(study: Study, model: str) -> list[str]:
-    """Those behind the model's stored results. Empty if its settings allow only one."""
+    """Return the engines behind a model's stored results, or none if its settings fix one."""
     choices = earlier_choices(study.model_job(model), study.hardware(model))
     return list(dict.fromkeys(map(str, choices)))
 
 
 def check_one_engine(study: Study) -> None:
-    """Refuse a study in which some model's stored results mix engines or number formats."""
+    """Raise InputError if some model's stored results mix engines or number formats.
+
+    This stops a study before any job starts. Stages that pool results check their own inputs again
+    with `engine_of`, since other jobs may have written those in the meantime.
+    """
     for model in (use.name for use in study.config.readers):
-        if len(used := engines_used(study, model)) > 1:
+        used = engines_used(study, model)
+        if len(used) > 1:
             raise InputError(f"{model}: its results mix {' and '.join(used)}. {MIXED_ENGINES}")
 
 
 def engine_warnings(study: Study, jobs_run_here: bool = True) -> Iterator[str]:
-    """A line for each model that `auto` gives the slow engine."""
+    """Yield a warning for each model for which `auto` chooses the slow engine.
+
+    Args:
+        jobs_run_here: Whether jobs run in this environment. If not, its packages say nothing about
+            their engine, so there is no warning.
+    """
+    if not jobs_run_here:
+        return
+    limit = study.config.decoding.max_tokens
     for model in (use.name for use in study.config.readers):
-        job, limit = (
-            (study.model_job(model), study.hardware(model)),
-            study.config.decoding.max_tokens,
-        )
-        if jobs_run_here and (warning := fallback_warning(*job, limit)):
+        if warning := fallback_warning(study.model_job(model), study.hardware(model), limit):
             yield f"{model}: {warning}"

@@ -45,7 +45,7 @@ class Layout:
         self.excerpts = under("excerpts/{model}/{author}/{family}.jsonl")
         self.report = under("report.html")
         self.superseded = under("superseded")
-        """Holds the tables and figures that the study no longer gives."""
+        """The folder for the tables and figures that the study no longer gives."""
 
         # A journal is no rule's output. It outlives changes of settings, and shards share it.
         self.journal = under("journal/{stage}/{author}/{family}/{naming}")
@@ -56,7 +56,7 @@ class Layout:
         self.engine_check = under("doctor/{model}")
         self.retrained = under("retrained/{steps}-steps")
         self.engine_records = str(root.parent / "_engines")
-        """Shared by all studies."""
+        """The folder for engines' speeds and passed checks, which all studies share."""
 
 
 def results_folder(study: str) -> Path:
@@ -64,18 +64,18 @@ def results_folder(study: str) -> Path:
 
 
 def fill(pattern: str, **values: str) -> str:
-    """The pattern with these wildcards filled in. Any others stay."""
+    """Return the pattern with these wildcards filled in, leaving any others."""
     return _WILDCARD.sub(lambda found: values.get(found[1], found[0]), pattern)
 
 
 def paths(pattern: str, **values: str | Iterable[str]) -> list[str]:
-    """The pattern filled with every combination of these values. The last varies fastest."""
+    """Return the pattern filled with every combination of the values. The last varies fastest."""
     choices = [[value] if isinstance(value, str) else list(value) for value in values.values()]
     return [fill(pattern, **dict(zip(values, one, strict=True))) for one in product(*choices)]
 
 
 def as_glob(pattern: str) -> str:
-    """Matches any value of the wildcards that are left."""
+    """Return a glob that matches any value of the pattern's remaining wildcards."""
     return _WILDCARD.sub("*", pattern)
 
 
@@ -86,6 +86,6 @@ def existing_files(pattern: str) -> list[Path]:
 
 
 def by_naming(namings: Sequence[str], files: Sequence[Path]) -> dict[str, list[Path]]:
-    """Splits files that hold the shards of each naming in turn."""
+    """Group files by naming. They must list all the shards of each naming in turn."""
     shards = len(files) // len(namings)
-    return {naming: list(files[n * shards :][:shards]) for n, naming in enumerate(namings)}
+    return {naming: list(files[n * shards : (n + 1) * shards]) for n, naming in enumerate(namings)}

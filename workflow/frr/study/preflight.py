@@ -16,6 +16,7 @@ from frr.traces.behaviour import read_cues
 
 
 def check_study(study: Study) -> None:
+    """Raise InputError if the study's files, plug-ins or stored results would spoil a run."""
     _check_rule_names(study)
     check_one_engine(study)
     try:
@@ -35,13 +36,14 @@ def check_study(study: Study) -> None:
 
 
 def family_warnings(study: Study) -> Iterator[str]:
+    """Yield a warning for each family setting that may be a mistake."""
     for name, family in study.config.families.items():
         for warning in family.warnings():
             yield f"families.{name}: {warning}"
 
 
 def checked_concepts(study: Study, name: str) -> list[Concept]:
-    """Tries every naming in the template, and gives the concepts that will be measured."""
+    """Check each of a family's namings in its template, and return the concepts to be measured."""
     family = study.config.families[name]
     for path in family.user_files():
         if not path.is_file():
@@ -49,11 +51,11 @@ def checked_concepts(study: Study, name: str) -> list[Concept]:
     shared, puzzle = family.shared(), family.trial_puzzle()
     template = compile_template(read_template(family.template))
     for naming in family.namings:
-        given, clean = study.naming(name, naming), study.clean_naming(name)
-        worded = make_naming(given, shared.named)
+        worded = make_naming(study.naming(name, naming), shared.named)
+        clean = study.clean_naming(name)
         shared.check(worded, make_naming(clean, shared.named) if clean else None, template, puzzle)
         if design := study.config.rereading:
-            # A word in frr's own sentences is there at every reading, and so makes no rise.
+            # Default sentences are exempt: their words are in every reading, and make no rise.
             own = design.model_dump(include={"sentences", "filler"}, exclude_defaults=True)
             texts = [*own.get("sentences", ()), own.get("filler", "")]
             check_unused(worded, "\n".join(texts).replace(WORD, ""), "`rereading`")
@@ -61,7 +63,7 @@ def checked_concepts(study: Study, name: str) -> list[Concept]:
 
 
 def _check_measurable(study: Study, family: str, concepts: list[Concept]) -> None:
-    """Refuses a kind that has one concept, which centring would turn into a zero vector."""
+    """Refuse to measure a kind with too few concepts. Centring turns a lone one into zero."""
     counts = {kind: sum(concept.kind == kind for concept in concepts) for kind in KINDS}
     analysed = any(reading[2] == family for reading in study.config.readings())
     if analysed and max(counts.values()) < 2:
@@ -88,7 +90,8 @@ def _check_has_prompts(study: Study, name: str) -> None:
     """Refuse a model that is to answer a family which has only imported traces."""
     config, family = study.config, study.config.families[name]
     writers = [author for author, written in config.writings() if written == name]
-    if (models := [one for one in writers if one not in config.imports]) and family.lacks_puzzles():
+    models = [author for author in writers if author not in config.imports]
+    if models and family.lacks_puzzles():
         raise InputError(
             f"families.{name}: {family.lacks_puzzles()}, so {models[0]} has nothing to answer. Let "
             "it only read imported traces, with `reads`."
@@ -96,10 +99,10 @@ def _check_has_prompts(study: Study, name: str) -> None:
 
 
 def _check_rule_names(study: Study) -> None:
-    """Each analysis and each figure has a rule of its own name."""
-    study_figures(study)  # Refuses a figure of a table that does not exist.
+    """Refuse an analysis and a figure with the same name, since each names a rule."""
+    study_figures(study)  # Raises if a figure's table does not exist.
     if shared := sorted(study.catalogue.analyses.keys() & study.catalogue.figures.keys()):
         raise InputError(
-            f"plugins: an analysis and a figure are both called {shared[0]}, and each name is a "
-            f"rule's. Call the analysis something like measure_{shared[0]}."
+            f"plugins: an analysis and a figure are both called {shared[0]}, and each needs a "
+            f"rule of that name. Call the analysis something like measure_{shared[0]}."
         )

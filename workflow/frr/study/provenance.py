@@ -13,7 +13,7 @@ from frr.study.targets import first_results
 
 
 def how_run(study: Study) -> list[dict[str, Any]]:
-    """The name of each model and import, and facts on where its results came from."""
+    """Return the name of each model and import, with facts on where its results came from."""
     return [
         {"name": name, "facts": _facts(study, name, Path(path))}
         for name, path in first_results(study).items()
@@ -23,9 +23,8 @@ def how_run(study: Study) -> list[dict[str, Any]]:
 def _facts(study: Study, name: str, result: Path) -> dict[str, str]:
     if not result.exists():
         fetched = read_model(Path(fill(study.layout.model, model=name)))
-        return fetched.model_dump(include={"source", "revision"}) | {
-            "engine": "unknown: dumps deleted"
-        }
+        known = fetched.model_dump(include={"source", "revision"})
+        return known | {"engine": "unknown: dumps deleted"}
     made = read_stamp(result)["provenance"]
     given = made["arguments"]["settings"]
     if "served_by" in made:
@@ -35,8 +34,10 @@ def _facts(study: Study, name: str, result: Path) -> dict[str, str]:
     facts = {key: made["model"][key] for key in ("source", "revision", *EngineChoice._fields)}
     facts |= made["packages"]
     # Archived traces may come from other engines.
-    if (engines := made.get("written_with")) and engines != [str(EngineChoice.of(made["model"]))]:
+    engines = made.get("written_with")
+    if engines and engines != [str(EngineChoice.of(made["model"]))]:
         facts["traces written with"] = "; ".join(engines)
-    if len(used := engines_used(study, name)) > 1:
+    used = engines_used(study, name)
+    if len(used) > 1:
         facts["results mix"] = "; ".join(used)
     return facts

@@ -25,13 +25,13 @@ from frr.study.layout import Layout, as_glob, fill, results_folder
 
 
 def shard_range(shard: str) -> range:
-    """The puzzles of a shard, whose name is its first and its last."""
+    """Return the puzzles of a shard, whose name gives its first and last puzzle."""
     first, last = shard.split("-")
     return range(int(first), int(last) + 1)
 
 
 def shard_bounds(shard: str) -> tuple[int, int]:
-    """The same, as [start, end)."""
+    """Return the puzzles of a shard as the bounds [start, end)."""
     return shard_range(shard).start, shard_range(shard).stop
 
 
@@ -54,7 +54,7 @@ class Study:
         }
 
     def naming(self, family: str, name: str) -> Naming | str:
-        """Its words, or its name alone if they follow from the family's concepts."""
+        """Return a naming, or only its name if its words follow from the family's concepts."""
         listed = self._listed_namings[family]
         if name in listed or not name.endswith(SWAPPED):
             return listed.get(name, name)
@@ -64,8 +64,8 @@ class Study:
         return with_roles_swapped(original, shared.task(family, original).concepts)
 
     def clean_naming(self, family: str) -> Naming | str | None:
-        """The words that an obfuscated prompt must not hold."""
-        # A domain's own names may be words like "in", so they are hidden only if they are studied.
+        """Return the naming whose words an obfuscated prompt must not contain, if there is one."""
+        # A domain's own names may be words like "in", so they are banned only if they are studied.
         studied = CLEAN in self.config.families[family].namings
         return self._listed_namings[family].get(CLEAN, CLEAN if studied else None)
 
@@ -78,32 +78,36 @@ class Study:
         return self._has_lists[family]
 
     def list_order(self, family: str) -> OrderSetting:
-        """The order of the lists in the prompts that a model answers."""
+        """Return the order of the lists in the prompts that a model answers."""
         wanted = self.config.families[family].order or "balanced"
         return wanted if self.has_lists(family) else "fixed"
 
     def is_reread_in_balance(self, author: str, family: str) -> bool:
-        """Whether the rereading puts prompts in a balanced order before traces of a fixed one."""
+        """Whether these traces have a fixed order, so rereading swaps in balanced prompts."""
         keeps_one_order = self.has_lists(family) and self.list_order(family) == "fixed"
         return keeps_one_order and author not in self.config.imports
 
     def reread_puzzles(self, family: str) -> range:
-        """The puzzles whose traces are read again."""
+        """Return the puzzles whose traces are reread."""
         limit = self.config.rereading.puzzles if self.config.rereading else 0
         return range(self.config.families[family].puzzles)[:limit]
 
     def mention_puzzles(self, family: str) -> range:
-        """The puzzles whose traces have a state stored for each mention. The report shows some."""
+        """Return the puzzles whose mention states are stored, starting with those in the report.
+
+        If too few puzzles follow those, the range starts earlier.
+        """
         limit = self.config.mention_states.puzzles if self.config.mention_states else 0
         total, shown = self.config.families[family].puzzles, self.report_puzzles(family)
         return range(max(min(shown.start, total - limit), 0), total)[:limit]
 
     def mention_layers(self, model: str) -> tuple[int, ...]:
+        """Return the layers at which the state of each mention is stored."""
         given = self.config.mention_states and self.config.mention_states.layers
         return tuple(sorted(given or self.analysis_layers(model)))
 
     def shards(self, family: str, puzzles: range | None = None) -> list[str]:
-        """The family's shards, or those that hold one of these puzzles."""
+        """Return the family's shards, or only those that hold one of `puzzles`."""
         count, size = self.config.families[family].puzzles, self.config.shard_size
         wanted = range(count) if puzzles is None else puzzles
         bounds = ((start, min(start + size, count)) for start in range(0, count, size))
@@ -114,33 +118,34 @@ class Study:
         ]
 
     def analysed(self, author: str, family: str) -> list[str]:
-        """The namings whose traces are dumped."""
+        """Return the namings whose traces are dumped."""
         return self.config.cell(author, family).analysed
 
     def extraction(self, family: str) -> range:
-        """The puzzles that steering vectors may come from."""
+        """Return the puzzles that steering vectors may come from."""
         settings = self.config.families[family]
         return range(max(settings.puzzles - settings.held_out, 0))
 
     def held_out(self, experiment: Experiment) -> range:
-        """The puzzles that an experiment runs on."""
+        """Return the puzzles that an experiment runs on."""
         family = self.config.family_of(experiment)
         return experiment.among(self.extraction(family).stop, self.config.families[family].puzzles)
 
     def rewritten(self, author: str) -> list[str]:
-        """The namings in which an import has no traces of its own."""
-        if (imported := self.config.imports.get(author)) is None:
+        """Return the namings in which an import has no traces of its own, or none for a model."""
+        if author not in self.config.imports:
             return []
+        imported = self.config.imports[author]
         namings = self.config.families[self.config.family_of(imported)].namings
         return [naming for naming in namings if naming not in imported.files]
 
     def written_in(self, author: str, naming: str) -> str:
-        """The naming that an import's traces were first written in."""
+        """Return the naming in which an import's traces of `naming` were first written."""
         imported = self.config.imports[author]
         return naming if naming in imported.files else imported.rewrite_from or naming
 
     def runs(self) -> list[tuple[str, str]]:
-        """(model, experiment) for each experiment."""
+        """Return (model, experiment) for each model of each experiment."""
         return [
             (model, name)
             for name, experiment in self.config.experiments.items()
@@ -148,12 +153,12 @@ class Study:
         ]
 
     def namings_of(self, model: str, experiment: Experiment) -> Sequence[str]:
-        """The namings in which an experiment edits this model's traces."""
+        """Return the namings in which an experiment edits this model's traces."""
         cell = self.config.cell(model, self.config.family_of(experiment))
         return experiment.namings or cell.obfuscated
 
     def group(self, author: str, family: str, naming: str, group: str) -> dict[str, Experiment]:
-        """The experiments that share one job."""
+        """Return the experiments that share one job, by name."""
         return {
             name: experiment
             for name, experiment in self.config.experiments.items()
@@ -164,7 +169,7 @@ class Study:
         }
 
     def screens(self, author: str, family: str, naming: str, group: str) -> list[str]:
-        """The experiments that choose the settings for a job of experiments."""
+        """Return the screens that choose the layers and scales for a job of experiments."""
         experiments = self.group(author, family, naming, group)
         return [name + SCREEN for name, experiment in experiments.items() if experiment.screen]
 
@@ -172,7 +177,7 @@ class Study:
         return self.catalogue.probes[experiment.probe]
 
     def vector_namings(self, author: str, family: str, naming: str, group: str) -> list[str]:
-        """The namings whose vectors a job of experiments draws on."""
+        """Return the namings whose vectors a job of experiments uses."""
         namings = set()
         for experiment in self.group(author, family, naming, group).values():
             if self.probe_of(experiment).uses_own_vectors(experiment):
@@ -184,7 +189,7 @@ class Study:
         return sorted(namings)
 
     def edited_vector_namings(self, author: str, experiment: Experiment) -> Sequence[str]:
-        """For each naming that an experiment edits, the one whose vectors its tables count."""
+        """Return, for each edited naming, the naming whose vectors' traces the tables count."""
         own = self.probe_of(experiment).uses_own_vectors(experiment)
         return [naming if own else CLEAN for naming in self.namings_of(author, experiment)]
 
@@ -195,26 +200,28 @@ class Study:
         return self.config.entry(model).gpus
 
     def gpu_memory_gb(self, model: str) -> float:
-        """Of each of its GPUs."""
-        return (
-            self.config.entry(model).gpu_memory_gb or GPUS[self.config.engine.gpu_model].gigabytes
-        )
+        """Return the memory of each of the model's GPUs."""
+        default = GPUS[self.config.engine.gpu_model].gigabytes
+        return self.config.entry(model).gpu_memory_gb or default
 
     def numerics(self, model: str) -> Numerics:
-        return narrow(Numerics, self.config.engine, **{} if self.gpus(model) else {"device": "cpu"})
+        """Return the engine settings that can change results. A model with no GPUs uses the CPU."""
+        device = self.config.engine.device if self.gpus(model) else "cpu"
+        return narrow(Numerics, self.config.engine, device=device)
 
     def model_job(self, model: str) -> ModelJob:
+        """Return the settings that decide the results of any job that loads this model."""
         entry, engine = self.config.entry(model), self.numerics(model)
         form = narrow(PromptFormat, entry)
         return narrow(ModelJob, entry, engine=engine, gpu_dtype=entry.dtype, prompt_format=form)
 
     def generation_job(self, model: str) -> GenerationJob:
-        decoding = self.config.decoding_of(model)
-        return narrow(
-            GenerationJob, self.model_job(model), decoding=decoding, seed=self.config.seed
-        )
+        """Return the model's job settings, together with those of decoding."""
+        decoding, seed = self.config.decoding_of(model), self.config.seed
+        return narrow(GenerationJob, self.model_job(model), decoding=decoding, seed=seed)
 
     def hardware(self, model: str) -> Hardware:
+        """Return the model's settings that are left out of fingerprints."""
         return narrow(
             Hardware,
             narrow(Tuning, self.config.engine),
@@ -229,12 +236,12 @@ class Study:
         )
 
     def batched_namings(self, author: str, family: str, naming: str) -> list[str]:
-        """The other namings that a rollout of this one decodes as well."""
+        """Return the other namings that a rollout of this naming decodes as well."""
         namings = self.config.cell(author, family).namings
         return [one for one in namings if one != naming and self.config.engine.batch_namings]
 
     def archived_traces(self, author: str, family: str) -> str | None:
-        """The pattern of these traces' files in the archive, with the naming left open."""
+        """Return the pattern of these traces' files in the archive, with the naming left open."""
         if self.config.archive is None:
             return None
         return fill(Layout(Path(self.config.archive)).archived_traces, author=author, family=family)
@@ -243,13 +250,13 @@ class Study:
         return self.config.use(model).layers or self.config.representations.layers
 
     def sampling(self, model: str, author: str, family: str) -> Sampling:
-        """The windows and layers at which a model reads these traces."""
+        """Return the windows and layers at which a model reads these traces."""
         cell, given = self.config.cell(author, family), self.config.representations
         own_unit = {"unit": cell.unit, "origin": "response", "stride": cell.window, "pool": 1}
         return narrow(
             Sampling,
             given,
-            **own_unit if cell.unit != given.unit else {},
+            **(own_unit if cell.unit != given.unit else {}),
             timestamps=cell.timestamps,
             window=cell.window,
             layers=sorted(self.analysis_layers(model)),
@@ -258,32 +265,34 @@ class Study:
         )
 
     def reference_timestamp(self, author: str, family: str) -> int:
-        """The study's, or else the last that these traces have."""
+        """Return the study's reference timestamp if these traces have it, or else their last."""
         times = self.config.cell(author, family).timestamps
         wanted = self.config.analysis.reference_timestamp
         return wanted if wanted and wanted in times else times[-1]
 
     def reading(self, model: str, author: str, family: str) -> Reading:
+        """Return the settings for analysing one model's activations on these traces."""
+        namings = self.analysed(author, family)
         return narrow(
             Reading,
             self.config,
             model=model,
             traces_of=author,
             family=family,
-            namings=(namings := self.analysed(author, family)),
+            namings=namings,
             rewritten=[name for name in self.rewritten(author) if name in namings],
             layers=self.analysis_layers(model),
             unit=self.config.cell(author, family).unit,
         )
 
     def report_puzzles(self, family: str) -> range:
-        """The puzzles whose traces the report shows: those that experiments take first."""
+        """Return the puzzles that the report shows: the first held-out ones, or else the first."""
         settings = self.config.families[family]
         first = self.extraction(family).stop if settings.held_out else 0
         return range(first, settings.puzzles)[: self.config.report.traces]
 
     def as_given(self) -> dict[str, Any]:
-        """A study file that means the same, less the registry entries that it does not use."""
+        """Return an equivalent study file's content, without the unused registry entries."""
         unused = self.config.registry.keys() - {use.name for use in self.config.models}
         replaced = set(Sampler.model_fields if self.config.decoding.recommended else ())
         left_out = {"registry": unused, "decoding": replaced}

@@ -1,4 +1,4 @@
-"""The tables of a study: what each has a part for, and what the report says of it."""
+"""The tables of a study, with the parts that each is gathered from and its caption."""
 
 import re
 from collections.abc import Callable
@@ -14,32 +14,33 @@ _SWITCHED_ON_BY = {"rereadings": "rereading", "mention_states": "mention_states"
 
 
 class Table(NamedTuple):
+    """A table under `tables/`, and what a study needs in order to give it."""
+
     name: str
     parts: Literal["writing", "reading", "experiment"] | None = None
-    """It is gathered from a file for each of these. With None, one job writes it whole."""
+    """The table is gathered from one file for each of these. With None, one job writes it whole."""
     caption: str = ""
-    """The report prints the tables that have one."""
+    """The table's caption. The report prints only the tables that have one."""
     applies: Callable[[Study], object] = lambda _: True
-    """Whether a study can give it, beyond having its parts."""
+    """Tests whether a study that has the table's parts can give it."""
     analysis: Analysis | None = None
-    """The analysis that makes it."""
+    """The analysis that makes the table, if one does."""
     keys: tuple[str, ...] = ()
     """The columns that say what a row is about, beyond the standard ones."""
 
     def readings(self, study: Study) -> list[tuple[str, str, str]]:
-        """(model, author, family) for each reading that has a part of it."""
+        """Return (reader, author, family) for each reading that has a part of this table."""
         every = study.config.readings()
         if self.analysis is None:
             return every
-        if (setting := _SWITCHED_ON_BY.get(self.analysis.reads)) and not getattr(
-            study.config, setting
-        ):
+        setting = _SWITCHED_ON_BY.get(self.analysis.reads)
+        if setting and not getattr(study.config, setting):
             return []
         return [one for one in every if self.analysis.applies(study.reading(*one))]
 
     @property
     def needs(self) -> str:
-        """In words, what a reading must have for it."""
+        """What a reading needs for this table, as a phrase for an error message."""
         if self.analysis and self.analysis.reads in _SWITCHED_ON_BY:
             return f"`{_SWITCHED_ON_BY[self.analysis.reads]}: {{}}` in the study"
         own = self.analysis.needs if self.analysis else ""
@@ -47,7 +48,7 @@ class Table(NamedTuple):
 
 
 def word_families(study: Study) -> list[str]:
-    """The families whose problems are renamed by a word list."""
+    """Return the families whose problems are renamed by a word list."""
     families = study.config.families.items()
     return [name for name, family in families if family.shared_type is WordProblemSet]
 
@@ -113,7 +114,7 @@ _AFTER_ANALYSES = (
 
 
 def known_tables(study: Study) -> dict[str, Table]:
-    """Every table by its name, whether or not this study can give it."""
+    """Return every table by its name, whether or not this study can give it."""
     analysed = [
         Table(name, "reading", caption, analysis=analysis, keys=analysis.keys)
         for analysis in study.catalogue.analyses.values()
@@ -128,5 +129,5 @@ def known_tables(study: Study) -> dict[str, Table]:
 
 
 def tables_with(study: Study, *parts: str) -> list[str]:
-    """The names of the tables that are gathered from such parts."""
+    """Return the names of the tables that are gathered from these kinds of parts."""
     return [name for name, table in known_tables(study).items() if table.parts in parts]

@@ -13,7 +13,7 @@ from frr.study.tables import Table, known_tables, word_families
 
 
 def study_tables(study: Study) -> list[str]:
-    """Those that the study can give."""
+    """Return the names of the tables that the study can give."""
 
     def has_parts(table: Table) -> object:
         if table.parts == "reading":
@@ -26,7 +26,7 @@ def study_tables(study: Study) -> list[str]:
 
 
 def study_figures(study: Study) -> list[str]:
-    """Those that have something to show."""
+    """Return the names of the figures that have something to show in this study."""
     tables = study_tables(study)
     return [
         name
@@ -36,7 +36,7 @@ def study_figures(study: Study) -> list[str]:
 
 
 def table_parts(study: Study, name: str, scope: Scope = WHOLE) -> list[str]:
-    """The files that a table is gathered from."""
+    """Return the files that a table is gathered from, or raise InputError if it lacks any part."""
     layout, table = study.layout, known_tables(study)[name]
     if table.parts == "writing":
         return [fill(layout.behaviour, author=a, family=f) for a, f in study.config.writings()]
@@ -46,22 +46,26 @@ def table_parts(study: Study, name: str, scope: Scope = WHOLE) -> list[str]:
         return statistics_files(study, name, study.runs())
     if not study.config.readers:
         raise InputError(f"{name} needs activations, which endpoints and imports do not give")
-    own = table.readings(study)
-    if not (readings := [one for one in _readings(study, scope) if one in own]):
+    available = table.readings(study)
+    readings = [one for one in _readings(study, scope) if one in available]
+    if not readings:
         raise InputError(f"{name} needs {table.needs}")
     return _analysis_files(study, name, readings)
 
 
 def figure_tables(study: Study, name: str, scope: Scope = WHOLE) -> list[str]:
-    """The files that a figure is drawn from: only the parts it shows, so nothing else must run."""
+    """Return the files that a figure is drawn from.
+
+    These are only the parts that it shows, so that no other job has to run for it.
+    """
     figure = study.catalogue.figures[name]
     table = _table_of(study, figure)
     if figure.more_tables:
         return paths(study.layout.table, table=[table.name, *figure.more_tables])
     if figure.compares_readers:
-        if not (shared := _shared_readings(study, scope)):
-            raise InputError(f"{name} needs two models that read the same traces: see `reads`")
-        return _analysis_files(study, table.name, shared)
+        if shared := _shared_readings(study, scope):
+            return _analysis_files(study, table.name, shared)
+        raise InputError(f"{name} needs two models that read the same traces: see `reads`")
     if table.parts == "experiment":
         return statistics_files(study, table.name, runs_in_figure(study, name, scope))
     if scope == WHOLE or table.parts is None:
@@ -70,41 +74,41 @@ def figure_tables(study: Study, name: str, scope: Scope = WHOLE) -> list[str]:
 
 
 def runs_in_figure(study: Study, name: str, scope: Scope) -> list[tuple[str, str]]:
-    """(model, experiment) for each that a figure of experiments shows. It needs one."""
+    """Return each (model, experiment) that a figure shows, or raise InputError if there is none."""
     figure = study.catalogue.figures[name]
-    if not (runs := _runs(study, figure, scope)):
-        kind = f" with {figure.needs}" if figure.needs else ""
-        raise InputError(f"{name} needs an experiment{kind}")
-    return runs
+    if runs := _runs(study, figure, scope):
+        return runs
+    kind = f" with {figure.needs}" if figure.needs else ""
+    raise InputError(f"{name} needs an experiment{kind}")
 
 
 def verdict_tables(study: Study) -> list[str]:
-    """The tables that the verdicts are read from."""
-    optional = [
-        name for name in ("rise_tests", "rereading", "contrasts") if name in study_tables(study)
-    ]
+    """Return the tables that the verdicts are read from."""
+    available = study_tables(study)
+    optional = [name for name in ("rise_tests", "rereading", "contrasts") if name in available]
     return paths(study.layout.table, table=["windows", "accuracy", *optional])
 
 
 def statistics_files(study: Study, table: str, runs: Iterable[tuple[str, str]]) -> list[str]:
-    """That table's part for each (model, experiment)."""
+    """Return the file with a table's part for each (model, experiment)."""
     return [fill(study.layout.statistics, author=m, experiment=e, table=table) for m, e in runs]
 
 
 def category(study: Study, figure: str) -> str:
-    """The section of Snakemake's own report that a figure goes in."""
+    """Return the section of Snakemake's own report that a figure goes in."""
     parts = _table_of(study, study.catalogue.figures[figure]).parts
     return {"experiment": "Interventions", "reading": "Representations"}.get(str(parts), "Answers")
 
 
 def word_problem_files(study: Study) -> list[str]:
-    if not (names := word_families(study)):
-        raise InputError("word_coverage needs a family of the kind gsm8k")
-    return paths(study.layout.puzzles, family=names)
+    """Return the puzzle files of the families of word problems, or raise InputError if none."""
+    if names := word_families(study):
+        return paths(study.layout.puzzles, family=names)
+    raise InputError("word_coverage needs a family of the kind gsm8k")
 
 
 def first_results(study: Study) -> dict[str, str]:
-    """For each model and import, a result that records how it was run."""
+    """Return, for each model and import, the path of a result that records how it was run."""
     config, layout = study.config, study.layout
     first: dict[str, str] = {}
     for author, family in config.writings():
@@ -112,14 +116,13 @@ def first_results(study: Study) -> dict[str, str]:
         first.setdefault(author, fill(layout.traces, author=author, family=family, **where))
     for model, author, family in config.readings():
         where = {"naming": study.analysed(author, family)[0], "shard": study.shards(family)[0]}
-        first.setdefault(
-            model, fill(layout.dump, model=model, author=author, family=family, **where)
-        )
+        dump = fill(layout.dump, model=model, author=author, family=family, **where)
+        first.setdefault(model, dump)
     return first
 
 
 def report_trials(study: Study, model: str, author: str, family: str) -> list[dict[str, str]]:
-    """The naming, group and shard of each job of trials on the traces that the report shows."""
+    """Return the naming, group and shard of each job of trials on the traces in the report."""
     count = len(study.report_puzzles(family))
     jobs: list[tuple[str, str, str]] = []
     for steered, name in study.runs() if study.config.report.continuations else ():
@@ -131,7 +134,8 @@ def report_trials(study: Study, model: str, author: str, family: str) -> list[di
 
 
 def _table_of(study: Study, figure: Figure) -> Table:
-    if figure.table not in (tables := known_tables(study)):
+    tables = known_tables(study)
+    if figure.table not in tables:
         raise InputError(f"plugins: the figure {figure.name} needs one of {', '.join(tables)}")
     return tables[figure.table]
 
@@ -150,12 +154,12 @@ def _analysis_files(
 
 
 def _runs(study: Study, figure: Figure, scope: Scope) -> list[tuple[str, str]]:
-    config = study.config
+    config, experiments = study.config, study.config.experiments
     return [
         (model, name)
         for model, name in study.runs()
-        if figure.shows_experiment(experiment := config.experiments[name])
-        and scope.has(models=model, experiments=name, families=config.family_of(experiment))
+        if figure.shows_experiment(experiments[name])
+        and scope.has(models=model, experiments=name, families=config.family_of(experiments[name]))
     ]
 
 
@@ -168,6 +172,7 @@ def _readings(study: Study, scope: Scope) -> list[tuple[str, str, str]]:
 
 
 def _shared_readings(study: Study, scope: Scope) -> list[tuple[str, str, str]]:
+    """Return the readings of traces that more than one model reads."""
     readings = _readings(study, scope)
-    readers = Counter(reading[1:] for reading in readings)
-    return [reading for reading in readings if readers[reading[1:]] > 1]
+    readers = Counter((author, family) for _, author, family in readings)
+    return [(m, author, family) for m, author, family in readings if readers[author, family] > 1]

@@ -1,4 +1,4 @@
-"""Why a study's windows could leave C1 and C2 without data, and which windows would not.
+"""Explain why a study's windows could leave C1 and C2 without data, and suggest better ones.
 
 Every action must have a span in enough puzzles of the fixed cohort at every timestamp, in enough
 obfuscated namings.
@@ -21,7 +21,7 @@ from frr.representations.sampling import WHOLE_THINKING, Sampling
 _TOKEN_WINDOWS = (25, 50, 100, 200, 300, 500, 750, 1000, 1500, 2000, 3000, 5000)
 _PERCENT_WINDOWS = (10, 20, 25, 33, 50)
 _LAST_TIMESTAMPS = 4
-"""How many are tried for each window, from the latest that enough traces reach."""
+"""How many last timestamps are tried for each window, from the latest that enough traces reach."""
 
 
 class WindowSettings(Record):
@@ -32,24 +32,24 @@ class WindowSettings(Record):
     select: Selection
     window_setting: str
     timestamps_setting: str
-    """The keys of the study file that gave the sampling these values."""
+    """The keys of the study file that set the window and the timestamps, for use in advice."""
 
 
 @dataclass(frozen=True)
 class Adviser:
-    """Judges windows by what they would hold of these traces."""
+    """Judges window settings by the mentions that they would capture in these traces."""
 
     settings: WindowSettings
     traces: Mapping[str, Sequence[Outline]]
-    """By naming."""
+    """The outlines of the traces, by naming."""
     actions: Sequence[Concept]
 
     def shortfall(self, sampling: Sampling) -> str:
-        """The first cause found, with the setting to change. Empty if there is none."""
+        """Return the first reason why data would be lacking and the setting to change, or ""."""
         return self._too_few_traces() or next(self._window_faults(sampling), "")
 
     def clean_shortfall(self, sampling: Sampling) -> str:
-        """What C2 lacks beyond that: a vector for each clean action, from any timestamp."""
+        """Return what else C2 lacks, or "". It needs each clean action at some timestamp."""
         if CLEAN not in self.traces:
             return f"there are no clean traces: add `clean` to {self._family_setting('namings')}"
         spans = cover(self.traces[CLEAN], sampling, self.actions).spans.sum(axis=(0, 1))
@@ -62,14 +62,13 @@ class Adviser:
         return ""
 
     def advice(self) -> str:
-        """The narrowest windows that work and lie in the thinking: in tokens, and in percent."""
+        """Suggest the narrowest windows that work inside the thinking, in tokens and in percent."""
         if self._too_few_traces():
             return ""
-        found = [
-            next(filter(self._works, candidates), None)
-            for candidates in (self._in_tokens(), self._in_percent())
-        ]
-        if not (working := [_as_yaml(sampling) for sampling in found if sampling]):
+        in_tokens = next(filter(self._works, self._in_tokens()), None)
+        in_percent = next(filter(self._works, self._in_percent()), None)
+        working = [_as_yaml(sampling) for sampling in (in_tokens, in_percent) if sampling]
+        if not working:
             return self._more_puzzles()
         given = (self.settings.window_setting, self.settings.timestamps_setting)
         overrides = [f"`{key}`" for key in given if not key.startswith("representations.")]
@@ -84,12 +83,13 @@ class Adviser:
         return f"`families.{self.settings.reading.family}.{key}`"
 
     def _too_few_traces(self) -> str:
-        """Causes that no window can mend."""
+        """Return a shortfall that no choice of windows can fix, or ""."""
         if len(self.actions) < 2:
             family = self.settings.reading.family
             return f"`families.{family}` measures fewer than two actions, and the verdicts need two"
         puzzles = {name: len({t.puzzle for t in each}) for name, each in self._obfuscated.items()}
-        if puzzles[naming := min(puzzles, key=puzzles.__getitem__)] >= MIN_TRACES:
+        naming = min(puzzles, key=lambda name: puzzles[name])
+        if puzzles[naming] >= MIN_TRACES:
             return ""
         correct = self.settings.select == "correct"
         return (
@@ -109,7 +109,8 @@ class Adviser:
             return
         for naming, traces in self._obfuscated.items():
             coverage, found = coverages[naming], spans[naming]
-            if (cohort := coverage.count_puzzles(coverage.thinking[:, -1])) < MIN_TRACES:
+            cohort = coverage.count_puzzles(coverage.thinking[:, -1])
+            if cohort < MIN_TRACES:
                 cut = ", or raise `decoding.max_tokens`" if any(t.cut_off for t in traces) else ""
                 yield (
                     f"in {naming}, {cohort} puzzles are still being thought about at timestamp "
@@ -125,9 +126,10 @@ class Adviser:
             )
 
     def _works(self, sampling: Sampling) -> bool:
-        if self.shortfall(sampling):
-            return False
-        return CLEAN not in self.traces or not self.clean_shortfall(sampling)
+        return not self.shortfall(sampling) and not self._lacks_clean_spans(sampling)
+
+    def _lacks_clean_spans(self, sampling: Sampling) -> bool:
+        return CLEAN in self.traces and bool(self.clean_shortfall(sampling))
 
     def _candidate(self, unit: str, window: int, last: int) -> Sampling:
         grid = {"unit": unit, "window": window, "stride": window, "timestamps": (window, last)}
@@ -147,27 +149,26 @@ class Adviser:
         return (self._candidate("percent", window, WHOLE_THINKING) for window in _PERCENT_WINDOWS)
 
     def _more_puzzles(self) -> str:
+        """Return the advice for when no window works: more puzzles, or else longer thinking."""
         halves = self._candidate("percent", _PERCENT_WINDOWS[-1], WHOLE_THINKING)
         every = [cover(traces, halves, self.actions) for traces in self._obfuscated.values()]
         nothing = "No windows inside the thinking would work"
-        if not (rate := min(map(_rarest_share, every))) or self._works_but_for_clean(halves):
+        rate = min(map(_rarest_share, every))
+        if not rate or (not self.shortfall(halves) and self._lacks_clean_spans(halves)):
             return (
                 f"{nothing}: in some naming, one half of the thinking never names some action. "
                 "Let the model think for longer (`decoding.max_tokens`), or use harder puzzles."
             )
-        # Enough that the rarest action reaches its count 19 times in 20.
+        # With this many puzzles, the rarest action reaches its count 19 times in 20.
         puzzles = MIN_TRACES + int(scipy.stats.nbinom.ppf(0.95, MIN_TRACES, rate))
         return (
             f"{nothing} on so few traces. With {_as_yaml(halves)}, traces of about "
             f"{puzzles} puzzles would: raise {self._family_setting('puzzles')}."
         )
 
-    def _works_but_for_clean(self, sampling: Sampling) -> bool:
-        return not self.shortfall(sampling) and not self._works(sampling)
-
 
 def _rarest_share(coverage: Coverage) -> float:
-    """The least share of puzzles that mention an action in a window."""
+    """Return the smallest share of puzzles that mention an action, over actions and windows."""
     return float(coverage.puzzles_with_span().min() / len(np.unique(coverage.puzzles)))
 
 

@@ -1,1 +1,1 @@
-"""A study's settings: their schema, loading and checks."""
+"""The schema of a study file, and the code that loads and checks it."""

@@ -20,6 +20,7 @@ _NO_ACTIVATIONS = "is behind an endpoint, which gives no activations"
 
 
 def find_faults(config: Config, catalogue: Catalogue) -> list[str]:
+    """Return a message for each fault in the study's settings."""
     faults = list(_name_faults(config))
     for name, experiment in config.experiments.items():
         setting = f"experiments.{name}.probe"
@@ -33,19 +34,19 @@ def find_faults(config: Config, catalogue: Catalogue) -> list[str]:
     for model in config.models:
         for name, cell in (model.families or {}).items():
             setting = f"models.{model.name}.families.{name}"
-            namings = config.families[name].namings
+            namings, unit = config.families[name].namings, config.families[name].unit
             faults += _unknown(f"{setting}.namings", cell.namings or (), namings, "in the family")
-            faults += _override_faults(
-                setting, cell, config, cell.unit or config.families[name].unit
-            )
+            faults += _override_faults(setting, cell, config, cell.unit or unit)
             if cell != CellSettings() and model.name not in config.authors:
-                faults.append(f"{setting}: these settings belong to the model that writes traces")
+                faults.append(f"{setting}: move these settings to the model that writes the traces")
     for name, imported in config.imports.items():
         faults += _import_faults(f"imports.{name}", imported, config)
     for name, experiment in config.experiments.items():
         probe = catalogue.probes[experiment.probe]
         if "interchange" in experiment.outcomes and probe.vectors is None:
-            faults.append(f"experiments.{name}.outcomes: only `probe: interchange` has that one")
+            faults.append(
+                f"experiments.{name}.outcomes: only `probe: interchange` has `interchange`"
+            )
         if reason := probe.check(experiment.design):
             faults.append(f"experiments.{name}: {reason}")
         faults += _experiment_faults(f"experiments.{name}", experiment, config)
@@ -55,6 +56,7 @@ def find_faults(config: Config, catalogue: Catalogue) -> list[str]:
 def _unknown(
     setting: str, given: Iterable[str], known: Collection[str], what: str
 ) -> Iterator[str]:
+    """Yield a fault for each given name that is not known. `what` says what a name should be."""
     for name in given:
         if name not in known:
             yield f"{setting}: {name} is not {what} ({', '.join(known) or 'there is none'})"
@@ -79,15 +81,11 @@ def _name_faults(config: Config) -> Iterator[str]:
     for name in config.imports.keys() & names:
         yield f"imports.{name}: a model of this study has the same name"
     for model in config.models:
-        setting = f"models.{model.name}"
-        yield from _unknown(
-            f"{setting}.reads", model.authors, config.authors, "an author of traces"
-        )
-        yield from _unknown(
-            f"{setting}.families", model.families or (), config.families, "a family"
-        )
+        reads, families = f"models.{model.name}.reads", f"models.{model.name}.families"
+        yield from _unknown(reads, model.authors, config.authors, "an author of traces")
+        yield from _unknown(families, model.families or (), config.families, "a family")
         named = [one.partition("/")[2] for one in model.reads or () if "/" in one]
-        yield from _unknown(f"{setting}.reads", named, config.families, "a family")
+        yield from _unknown(reads, named, config.families, "a family")
     for name, scope in config.paper.items():
         for key, known in (
             ("models", dict.fromkeys([*names, *config.imports])),
@@ -129,8 +127,8 @@ def _past_the_end(
     if (unit or config.representations.unit) == "percent":
         if position > WHOLE_THINKING:
             yield f"{setting}: {position} is over 100, and the unit is percent"
-    elif position > (limit := config.decoding.max_tokens):
-        yield f"{setting}: {position} is past decoding.max_tokens ({limit})"
+    elif position > config.decoding.max_tokens:
+        yield f"{setting}: {position} is past decoding.max_tokens ({config.decoding.max_tokens})"
 
 
 def _representation_faults(config: Config) -> Iterator[str]:
@@ -142,21 +140,24 @@ def _representation_faults(config: Config) -> Iterator[str]:
         yield from _too_deep("analysis.pca_layers", pca_layers, model.name, config)
         mention_layers = (config.mention_states and config.mention_states.layers) or ()
         yield from _too_deep("mention_states.layers", mention_layers, model.name, config)
-        if limit >= (context := config.entry(model.name).context):
+        context = config.entry(model.name).context
+        if limit >= context:
             yield f"decoding.max_tokens: {limit} must be under {model.name}'s context of {context}"
     if settings.unit == "percent":
         yield from _past_the_end("representations.stride", settings.stride, config)
         if settings.origin != "response":
-            yield "representations.origin: a percent of the thinking counts from the response"
+            yield "representations.origin: it must be `response` when the unit is percent"
     elif config.readers and limit // settings.stride > limits.TIMESTAMPS:
-        yield f"representations.stride: it gives over {limits.TIMESTAMPS:,} timestamps"
+        yield f"representations.stride: it gives over {limits.TIMESTAMPS:,} timestamps, so raise it"
     if config.readers:
         yield from _past_the_end("representations.window", settings.window, config)
-    if any(config.cell(*one[1:]).timestamps == settings.timestamps for one in config.readings()):
+    cells = (config.cell(author, family) for _, author, family in config.readings())
+    if any(cell.timestamps == settings.timestamps for cell in cells):
         yield from _past_the_end("representations.timestamps", settings.timestamps[-1], config)
     if settings.preceding_token and settings.window < 2 and settings.unit == "tokens":
         yield "representations.window: a span and its preceding token need at least 2 tokens"
-    if (reference := config.analysis.reference_timestamp) not in (None, *settings.timestamps):
+    reference = config.analysis.reference_timestamp
+    if reference is not None and reference not in settings.timestamps:
         yield f"analysis.reference_timestamp: {reference} is not in representations.timestamps"
     if config.vectors.min_traces > config.vectors.traces:
         yield f"vectors.min_traces: it is more than vectors.traces ({config.vectors.traces})"
@@ -166,13 +167,7 @@ def _representation_faults(config: Config) -> Iterator[str]:
 
 def _family_faults(setting: str, family: Family, config: Config) -> Iterator[str]:
     try:
-        known = dict.fromkeys(
-            [
-                CLEAN,
-                *listed_namings(family.kind, family.naming_files, family.own_clean_naming()),
-                "random-N",
-            ]
-        )
+        in_files = listed_namings(family.kind, family.naming_files, family.own_clean_naming())
     except InputError as error:
         yield f"{setting}.naming_files: {error}"
         return
@@ -182,6 +177,7 @@ def _family_faults(setting: str, family: Family, config: Config) -> Iterator[str
     listed = [
         name for name in family.namings if not (SEEDED.fullmatch(name) or name.endswith(SWAPPED))
     ]
+    known = dict.fromkeys([CLEAN, *in_files, "random-N"])
     yield from _unknown(f"{setting}.namings", listed, known, "a known naming")
     yield from _unknown(
         f"{setting}.accuracy_only", family.accuracy_only, family.namings, "in namings"
@@ -213,7 +209,8 @@ def _import_faults(setting: str, imported: Import, config: Config) -> Iterator[s
 
 def _steering_faults(setting: str, experiment: Experiment, config: Config) -> Iterator[str]:
     family = config.family_of(experiment)
-    if not (models := config.models_of(experiment)):
+    models = config.models_of(experiment)
+    if not models:
         yield (
             f"{setting}.models: a probe needs a model with weights that writes its own traces of "
             f"{family}. Imports and endpoints give no activations to edit."
@@ -243,8 +240,8 @@ def _cell_faults(setting: str, experiment: Experiment, model: str, config: Confi
     allowed = [naming for naming in allowed if is_obfuscated(naming)]
     what = f"an obfuscated naming that it can steer in {where}"
     yield from _unknown(f"{setting}.namings", experiment.namings or (), allowed, what)
-    if len(cell.obfuscated) < 1 + experiment.pools_namings:
-        yield f"{setting}.vectors: they need more obfuscated namings in {where}"
+    if len(cell.obfuscated) < (2 if experiment.pools_namings else 1):
+        yield f"{setting}.vectors: these vectors need more obfuscated namings in {where}"
     if "clean" in experiment.vectors and CLEAN not in cell.analysed:
         yield f"{setting}.vectors: clean vectors need `clean` among the namings of {where}"
 
@@ -253,7 +250,8 @@ def _experiment_faults(setting: str, experiment: Experiment, config: Config) -> 
     yield from _steering_faults(setting, experiment, config)
     name = config.family_of(experiment)
     family = config.families[name]
-    if experiment.window[1] >= (limit := config.decoding.max_tokens):
+    limit = config.decoding.max_tokens
+    if experiment.window[1] >= limit:
         yield f"{setting}.window: it must end before decoding.max_tokens ({limit})"
     needed = (experiment.puzzles or 1) + (experiment.screen.puzzles if experiment.screen else 0)
     if family.held_out < needed:

@@ -10,33 +10,34 @@ from frr.study.catalogue import Catalogue
 
 
 class Experiment(Design):
-    """A design, and where it runs."""
+    """An experiment's design, and the models, family and namings that it runs on."""
 
     models: Distinct[Name] | None = None
-    """By default, every model that writes its own traces."""
+    """The models to steer. By default, all that have weights and write traces of the family."""
     family: Name | None = None
-    """May be left out if the study has only one."""
+    """The family to run on. It may be left out if the study has only one."""
     namings: Distinct[Name] | None = None
-    """By default, every obfuscated naming that is analysed."""
+    """The namings whose traces are edited. By default, every obfuscated naming that is analysed."""
     group: Name | None = None
     """Experiments of one group share their jobs: one model load and one baseline."""
 
     @model_validator(mode="before")
     @classmethod
     def _fill_probe_defaults(cls, given: Any, info: ValidationInfo) -> Any:
-        """The context of the validation is the study's catalogue, if it has plug-ins."""
+        """Fill in the probe's defaults. The validation context is the study's catalogue, if any."""
         if not isinstance(given, dict):
             return given
         probe = (info.context or Catalogue()).probes.get(str(given.get("probe")))
         return {**(probe.defaults if probe else {}), **given}
 
     def screening(self, name: str) -> Self:
-        """The experiment that screens this one, which has that name."""
+        """Return the experiment that screens this one, where `name` is this one's name."""
         assert self.screen is not None
-        changes = {"outcomes": (self.screen.outcome,), "puzzles": self.screen.puzzles}
-        own = {"group": (self.group or name) + SCREEN, "screen": None, "noise_floor": False}
-        return self.model_copy(update=changes | own)
+        measures = {"outcomes": (self.screen.outcome,), "puzzles": self.screen.puzzles}
+        job = {"group": (self.group or name) + SCREEN, "screen": None, "noise_floor": False}
+        return self.model_copy(update=measures | job)
 
     @property
     def design(self) -> Design:
+        """The design alone, without where it runs."""
         return Design.model_validate(self.model_dump(include=set(Design.model_fields)))

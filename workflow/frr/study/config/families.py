@@ -23,6 +23,7 @@ from frr.prompts.order import OrderSetting
 from frr.scoring.judge import ScoringSettings
 
 Names = Annotated[Distinct[Name], Field(min_length=1)]
+Layers = Annotated[Distinct[NonNegativeInt], Field(min_length=1)]
 
 
 def _no_fractions(given: Any) -> Any:
@@ -43,28 +44,28 @@ Timestamps = Annotated[
 
 
 class Overrides(Record):
-    """For traces that are shorter, longer or less often correct than the study's others."""
+    """Overrides for traces that are shorter, longer or less often correct than the others."""
 
     unit: Literal["percent"] | None = added(None)
-    """In place of `representations.unit`. The windows are then the two halves, unless given."""
+    """Overrides `representations.unit`. The windows then default to the thinking's two halves."""
     timestamps: Timestamps | None = None
-    """In place of `representations.timestamps`."""
+    """Overrides `representations.timestamps`."""
     window: Annotated[int, Field(ge=2)] | None = None
-    """In place of `representations.window`."""
+    """Overrides `representations.window`."""
     vectors: Selection | None = None
-    """In place of `vectors.select`."""
+    """Overrides `vectors.select`."""
 
 
 class CellSettings(Overrides):
-    """For one model's own traces of one family."""
+    """Settings for one model's own traces of one family."""
 
     namings: Names | None = None
-    """By default, all of the family's."""
+    """The namings in which the model writes traces. By default, all of the family's."""
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One author's traces of one family, once every default is filled in."""
+    """The settings of one author's traces of one family, with every default filled in."""
 
     namings: tuple[str, ...]
     accuracy_only: tuple[str, ...]
@@ -75,6 +76,7 @@ class Cell:
 
     @property
     def analysed(self) -> list[str]:
+        """The namings whose traces are dumped and analysed."""
         return [name for name in self.namings if name not in self.accuracy_only]
 
     @property
@@ -83,30 +85,29 @@ class Cell:
         return [name for name in self.analysed if is_obfuscated(name)]
 
 
-class FamilyUse(Overrides):
-    """What every kind of family has."""
+class Family(Overrides, PuzzleSource):
+    """The settings that every family has. A subclass for each kind adds that kind's settings."""
 
     namings: Names
+    """The namings in which the family's puzzles are worded."""
     naming_files: tuple[str, ...] = ()
-    """YAML or CSV files with more namings."""
+    """YAML or CSV files that define more namings."""
     accuracy_only: Distinct[Name] = ()
     """Namings that are scored but not analysed, as the paper does with mystery-3."""
     template: str = Field(description="A built-in template's name, or the path of a `.jinja` file.")
     order: OrderSetting | None = None
-    """Of a prompt's rules, facts, worked examples and meanings. By default it is `balanced`.
+    """The order of a prompt's rules, facts, worked examples and meanings.
 
-    `balanced` gives each item each place equally often over the puzzles. `fixed` keeps one order,
-    as the paper does. Stored traces of one order are never written again unless this is set.
+    `balanced`, the default, gives each item each place equally often over the puzzles. `fixed`
+    keeps one order, as the paper does. Stored traces of a fixed order are never written again
+    unless this is set.
     """
     held_out: NonNegativeInt = 100
-    """The last so many puzzles. Interventions use only these, and vectors only the others.
+    """How many of the last puzzles are held out.
 
-    For a user's own prompts the default is a third.
+    Interventions use only these puzzles, and steering vectors only the others. For a user's own
+    prompts, the default is a third of the puzzles.
     """
-
-
-class Family(FamilyUse, PuzzleSource):
-    """A family of any kind. Its own class adds the settings of that kind."""
 
     def scoring_settings(self) -> ScoringSettings:
         """Return how the family is judged. Only a family of a user's own prompts can choose."""
@@ -114,29 +115,26 @@ class Family(FamilyUse, PuzzleSource):
 
 
 def _family_class(source: type[PuzzleSource]) -> type[Family]:
-    template = Field(
-        source.default_template, description=Family.model_fields["template"].description
-    )
-    return cast(
-        type[Family],
-        create_model(
-            f"{source.__name__}Family",
-            __base__=(source, Family, *([ScoringSettings] if source is Prompts else [])),
-            __doc__=source.__doc__,
-            template=(str, template),
-        ),
-    )
+    """Create the class for one kind of family, which joins its settings to the common ones."""
+    description = Family.model_fields["template"].description
+    template = Field(source.default_template, description=description)
+    bases: tuple[type[Record], ...] = (source, Family)
+    if source is Prompts:
+        bases += (ScoringSettings,)
+    name = f"{source.__name__}Family"
+    created = create_model(name, __base__=bases, __doc__=source.__doc__, template=(str, template))
+    return cast(type[Family], created)
 
 
 _CLASSES = {kind: _family_class(source) for kind, source in FAMILY_KINDS.items()}
 
 
 def _by_kind(given: Any) -> Any:
-    """Chooses the family's class, so that an error lists no complaint of the other kinds."""
+    """Validate a family against its own kind alone, so that errors mention no other kind."""
     if isinstance(given, Family):
         return given
     if not isinstance(given, dict) or str(given.get("kind")) not in _CLASSES:
-        raise ValueError(f"it needs `namings`, and a `kind` out of {', '.join(_CLASSES)}")
+        raise ValueError(f"a family needs `namings`, and a `kind` out of {', '.join(_CLASSES)}")
     family = _CLASSES[given["kind"]].model_validate(given)
     if family.held_out_share and "held_out" not in given:
         return family.model_copy(update={"held_out": int(family.puzzles * family.held_out_share)})
@@ -144,7 +142,7 @@ def _by_kind(given: Any) -> Any:
 
 
 def _with_default_kinds(families: Any) -> Any:
-    """A family's kind is its name, unless one of its settings implies another."""
+    """Default each family's kind to its name, unless one of its settings implies another kind."""
     if not isinstance(families, dict):
         return families
 
@@ -157,10 +155,10 @@ def _with_default_kinds(families: Any) -> Any:
     }
 
 
-_OfAnyKind = Annotated[
+_AnyFamily = Annotated[
     SerializeAsAny[Family],
     BeforeValidator(_by_kind, json_schema_input_type=reduce(or_, _CLASSES.values())),
 ]
 Families = Annotated[
-    dict[Name, _OfAnyKind], Field(min_length=1), BeforeValidator(_with_default_kinds)
+    dict[Name, _AnyFamily], Field(min_length=1), BeforeValidator(_with_default_kinds)
 ]

@@ -16,7 +16,7 @@ class Import(FieldMap):
     """One author's traces of one family. Models read them by this entry's name."""
 
     family: Name | None = None
-    """May be left out if the study has only one."""
+    """The family of these traces. It may be left out if the study has only one."""
     files: Annotated[dict[Name, str], Field(min_length=1)]
     """For each naming, a file of traces: `.jsonl`, `.json`, `.csv` or an Inspect log."""
     root: str = "."
@@ -24,13 +24,13 @@ class Import(FieldMap):
     rewrite_from: Name | None = None
     """The naming whose traces are rewritten into each naming that has no file."""
     separate_traces: bool | None = None
-    """Give each rewritten naming traces of its own, as by default. With `false` they share them.
+    """Whether each rewritten naming gets its own traces, as by default, or all share the same.
 
     Stored namings that share their traces are never replaced unless this is set.
     """
 
     def location(self, naming: str) -> str:
-        """The path or URL of that naming's own file."""
+        """Return the path or URL of a naming's own file."""
         file = self.files[naming]
-        whole = is_url(file) or file.startswith("/") or self.root == "."
-        return file if whole else f"{self.root.rstrip('/')}/{file}"
+        complete = is_url(file) or file.startswith("/") or self.root == "."
+        return file if complete else f"{self.root.rstrip('/')}/{file}"

@@ -1,4 +1,4 @@
-"""From study files to a checked configuration."""
+"""Load study files into a checked configuration."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -22,7 +22,13 @@ class _PluginList(BaseModel):
 def load_config(
     files: Sequence[Path], registry: Path, overrides: Mapping[str, Any] | None = None
 ) -> Config:
-    """The checked settings. Later files, and then `overrides`, change earlier ones key by key."""
+    """Merge the study files and check the result. Raise InputError with the faults, if any.
+
+    Args:
+        files: The study files. Later ones override earlier ones, key by key.
+        registry: The file of built-in registry entries.
+        overrides: Settings that override those of all the files.
+    """
     settings: dict[str, Any] = {"registry": read_yaml_mapping(registry)}
     for layer in (*map(read_yaml_mapping, files), overrides or {}):
         settings = _merge(settings, layer)

@@ -1,4 +1,4 @@
-"""Lets a study name a model by its Hugging Face id alone, or give only part of its entry."""
+"""Complete the registry for models that are given by a Hugging Face id or a partial entry."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,6 +15,8 @@ from frr.study.layout import Layout, fill, results_folder
 
 
 class _Needed(BaseModel):
+    """The settings that are needed before the whole study can be validated."""
+
     study: Name
     models: list[str | dict[str, Any]]
     registry: dict[str, dict[str, Any]]
@@ -22,18 +24,20 @@ class _Needed(BaseModel):
 
 
 def with_whole_entries(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings, with a name and a whole registry entry for each model of the study.
+    """Return the settings with a name and a complete registry entry for each model of the study.
 
-    An entry that gives both `layers` and `context` is whole already, and gets nothing more.
+    An entry that gives both `layers` and `context` counts as complete, and is left as it is.
     """
     try:
         needed = _Needed.model_validate(settings)
     except ValidationError:
-        return dict(settings)  # The whole schema says better what is wrong.
+        return dict(settings)  # Validating against `Config` gives a better message.
     registry, models = needed.registry, []
-    for use in ({"name": one} if isinstance(one, str) else one for one in needed.models):
-        if "/" in (name := str(use.get("name"))):
-            source, name = name, name.rstrip("/").rpartition("/")[2]
+    for given in needed.models:
+        use = {"name": given} if isinstance(given, str) else given
+        name = source = str(use.get("name"))
+        if "/" in source:
+            name = source.rstrip("/").rpartition("/")[2]
             registry[name] = {"source": source, **registry.get(name, {})}
             if registry[name]["source"] != source:
                 raise InputError(
@@ -42,8 +46,8 @@ def with_whole_entries(settings: Mapping[str, Any]) -> dict[str, Any]:
                 )
             use = use | {"name": name}
         models.append(use)
-        if _is_partial(entry := registry.get(name, {})):
-            registry[name] = _filled(entry, name, needed)
+        if _is_partial(registry.get(name, {})):
+            registry[name] = _completed(registry[name], name, needed)
     used = {str(use.get("name")) for use in models}
     kept = {name: one for name, one in registry.items() if name in used or not _is_partial(one)}
     return {**settings, "models": models, "registry": kept}
@@ -55,7 +59,7 @@ def _is_partial(entry: Mapping[str, Any]) -> bool:
     )
 
 
-def _filled(entry: Mapping[str, Any], name: str, needed: _Needed) -> dict[str, Any]:
+def _completed(entry: Mapping[str, Any], name: str, needed: _Needed) -> dict[str, Any]:
     from frr.models.description import described
 
     source = Source.model_validate({key: entry[key] for key in Source.model_fields if key in entry})

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from frr.base import NAME_PATTERN, Distinct, Name, Record
-from frr.study.config.families import CellSettings
+from frr.study.config.families import CellSettings, Layers
 
 
 def _from_list(given: Any) -> Any:
@@ -13,22 +13,20 @@ def _from_list(given: Any) -> Any:
 
 
 _Source = Annotated[str, Field(pattern=f"^{NAME_PATTERN}(/{NAME_PATTERN})?$")]
-
-
 _Cells = Annotated[dict[Name, CellSettings], Field(min_length=1), BeforeValidator(_from_list)]
 
 
 class ModelUse(Record):
-    """A model in a study. Its name alone will do."""
+    """A model in a study. It may be given as its name alone."""
 
     name: Name
-    """In the registry. Or a Hugging Face id or a folder, which is then called by its last part."""
-    layers: Annotated[Distinct[NonNegativeInt], Field(min_length=1)] | None = None
-    """Its analysis layers, in place of `representations.layers`."""
+    """A name in the registry, or a Hugging Face id or folder, whose last part becomes the name."""
+    layers: Layers | None = None
+    """The model's analysis layers, which override `representations.layers`."""
     reads: Annotated[Distinct[_Source], Field(min_length=1)] | None = None
-    """Models and imports, each as `AUTHOR` or `AUTHOR/FAMILY`. By default, itself."""
+    """Whose traces it reads, as `AUTHOR` or `AUTHOR/FAMILY`. By default, only its own."""
     families: _Cells | None = None
-    """A list, or settings for its own traces of each. By default, all of them."""
+    """The model's families, as a list or with settings for its traces of each. By default, all."""
 
     @model_validator(mode="before")
     @classmethod
@@ -37,7 +35,9 @@ class ModelUse(Record):
 
     @property
     def authors(self) -> tuple[str, ...]:
+        """The models and imports whose traces this model reads."""
         return tuple(dict.fromkeys(one.partition("/")[0] for one in self.reads or [self.name]))
 
     def does_read(self, author: str, family: str) -> bool:
-        return not {author, f"{author}/{family}"}.isdisjoint(self.reads or [self.name])
+        """Whether `reads` includes this author's traces of this family."""
+        return any(one in (author, f"{author}/{family}") for one in self.reads or [self.name])

@@ -23,24 +23,24 @@ from frr.representations.mention_states import MentionStateSettings
 from frr.representations.rereading import Rereading
 from frr.representations.sampling import Origin
 from frr.study.config.experiments import Experiment
-from frr.study.config.families import Cell, CellSettings, Families, Timestamps
+from frr.study.config.families import Cell, CellSettings, Families, Layers, Timestamps
 from frr.study.config.imports import Import
 from frr.study.config.models import ModelUse
 from frr.study.config.scope import Scope
 
-Layers = Annotated[Distinct[NonNegativeInt], Field(min_length=1)]
 _Inches = Annotated[float, Field(gt=0, le=limits.PANEL_INCHES)]
-
-
 _QUARTERS = {"origin": "response", "window": 25, "stride": 25, "timestamps": (25, 50, 75, 100)}
 
 
 class RepresentationSettings(Record):
+    """Where in each trace, and at which layers, activations are pooled."""
+
     unit: Unit = added("tokens")
-    """Of windows, strides and timestamps: `tokens`, or `percent` of each trace's own thinking."""
+    """The unit of windows, strides and timestamps: `tokens`, or `percent` of a trace's thinking."""
     window: PositiveInt = 100
     """How far before a timestamp mentions are searched for."""
     stride: PositiveInt = 200
+    """The distance between the further timestamps that are stored at the analysis layers."""
     pool: PositiveInt = 1
     """How many windows a timestamp pools: its own, and those a stride apart before it."""
     timestamps: Timestamps = (2000, 4000, 7000, 10000)
@@ -48,13 +48,13 @@ class RepresentationSettings(Record):
     layers: Layers = (40,)
     """The analysis layers, which are stored at every stride. Verdicts judge each of them."""
     deepest_layer: PositiveInt | None = added(None)
-    """Dumps stop at this layer, and cost that share of the time. By default, the model's last."""
+    """The layer at which dumps stop, which cuts their time in proportion. By default, the last."""
     origin: Origin = "prompt"
     """Whether positions count from the start of the prompt or of the response."""
     preceding_token: bool = True
-    """Whether a span takes in the token before its mention."""
+    """Whether a span includes the token before its mention."""
     full_grid: bool = False
-    """Store every layer at every stride."""
+    """Whether to store every layer at every stride."""
     select: Selection = "all"
     """Which traces are dumped and analysed."""
 
@@ -66,26 +66,35 @@ class RepresentationSettings(Record):
 
 
 class VectorSettings(Record):
+    """Which traces the steering vectors are made from."""
+
     select: Selection = "correct"
+    """Whether to use only correct traces, or all."""
     traces: PositiveInt = 40
-    """Steering vectors come from the first so many selected traces that are not held out."""
+    """How many traces to use. They are the first selected ones that are not held out."""
     min_traces: PositiveInt = 5
-    """How many of them must mention a concept at an experiment's timestamp."""
+    """How many of those traces must mention a concept at an experiment's timestamp."""
 
 
 class AnalysisSettings(Record):
+    """Settings for the analyses of representations."""
+
     reference_timestamp: PositiveInt | None = None
-    """For PCA and the fixed cross-naming mean. By default the last reported timestamp."""
+    """The timestamp of PCA and of the fixed cross-naming mean. By default, the last reported."""
     pca_layers: Layers | None = None
-    """By default six, evenly spaced."""
+    """The layers at which PCA is run. By default, six that are evenly spaced."""
 
 
 class UnembeddingSettings(Record):
+    """Settings for the list of tokens that each concept's vector favours."""
+
     tokens: Annotated[int, Field(gt=0, le=1000)] = 10
-    """How many are listed for each vector."""
+    """How many tokens are listed for each vector."""
 
 
 class BehaviourSettings(Record):
+    """Settings for the rule-based labelling of the thinking by behaviour."""
+
     cues: str | None = None
     """A YAML file of cue phrases for each label, in place of `resources/behaviour.yaml`."""
     reach: PositiveInt = 5
@@ -95,42 +104,46 @@ class BehaviourSettings(Record):
 
 
 class FigureSettings(Record):
+    """The resolution and size of every figure."""
+
     dpi: Annotated[int, Field(gt=0, le=limits.DPI)] = 200
     font_size: Annotated[float, Field(gt=0, le=limits.FONT_POINTS)] = 9
     panel_inches: tuple[_Inches, _Inches] = (3.4, 2.6)
 
 
 class ReportSettings(Record):
+    """How much of the traces the report shows."""
+
     traces: NonNegativeInt = 2
-    """Shown for each naming."""
+    """How many traces are shown for each naming."""
     continuations: NonNegativeInt = 4
-    """Steered ones, shown for each trace and experiment."""
+    """How many steered continuations are shown for each trace and experiment."""
     megabytes: PositiveFloat = 18
     """Traces are left out once the report would pass this size."""
 
 
 class Config(Record):
-    """A study."""
+    """The settings of a study."""
 
     study: Name
-    """Results go to `results/` and then this name."""
+    """The study's name. Its results go to the folder of this name under `results/`."""
     seed: NonNegativeInt = 0
     models: tuple[ModelUse, ...]
     registry: dict[Name, Entry] = {}
-    """Entries beyond `config/models.yaml`. One with a name from there changes only its own keys."""
+    """Entries to add to `config/models.yaml`. For a name that is there, only given keys change."""
     families: Families
     imports: dict[Name, Import] = {}
     archive: str | None = added(None)
     """The folder that `frr archive` writes to. Rollouts start from the traces that it holds."""
     plugins: Distinct[str] = added(())
-    """Python files or installed modules that define probes, analyses or figures. They are run."""
+    """Python files or installed modules that define probes, analyses or figures. frr runs them."""
     shard_size: PositiveInt = 50
-    """Puzzles in one model job."""
+    """How many puzzles one model job handles."""
     engine: EngineSettings = EngineSettings()
     decoding: Decoding = Decoding()
     representations: RepresentationSettings = RepresentationSettings()
     rereading: Rereading | None = Rereading()
-    """How the traces are read again for C1 and C2. With `null` they are not, and both lack data."""
+    """How traces are reread for C1 and C2. `null` turns rereading off, and both then lack data."""
     mention_states: MentionStateSettings | None = added(None)
     """Store the state at each mention, and find where roles settle. `{}` takes the defaults."""
     unembedding: UnembeddingSettings | None = added(None)
@@ -149,7 +162,7 @@ class Config(Record):
     @field_validator("experiments")
     @classmethod
     def _add_screens(cls, given: dict[str, Experiment]) -> dict[str, Experiment]:
-        """A screen is an experiment of its own, with its own trials, contrasts and figure."""
+        """Add each screen as a separate experiment, with its own trials, contrasts and figure."""
         screens = {name + SCREEN: one.screening(name) for name, one in given.items() if one.screen}
         return given | screens
 
@@ -169,65 +182,75 @@ class Config(Record):
         return [use.name for use in self.readers if use.name in use.authors]
 
     def entry(self, model: str) -> ModelEntry:
-        """For a job that needs the model's weights."""
-        if not isinstance(entry := self.registry.get(model), ModelEntry):
+        """Return a model's registry entry, or raise InputError if the model has no weights."""
+        entry = self.registry.get(model)
+        if not isinstance(entry, ModelEntry):
             raise InputError(f"{model} has no weights in the registry, so it gives no activations")
         return entry
 
     def dumped_depth(self, model: str) -> int:
+        """Return the deepest layer that the model's dumps hold."""
         depth = self.entry(model).layers
         return min(self.representations.deepest_layer or depth, depth)
 
     def decoding_of(self, model: str) -> Decoding:
-        """With the model's recommended sampling filled in, if the study asks for it."""
+        """Return the decoding settings, with the model's recommended sampling if that is asked."""
         if not self.decoding.recommended:
             return self.decoding
         sampler = self.entry(model).sampling or Sampler()
         return self.decoding.model_copy(update={**dict(sampler), "recommended": False})
 
     def family_of(self, part: Experiment | Import) -> str:
+        """Return the family of an experiment or import. By default it is the study's only one."""
         return part.family or next(iter(self.families))
 
     def families_of(self, name: str) -> Sequence[str]:
-        """Those that a model or an import covers."""
+        """Return the families that a model or an import covers."""
         if name in self.imports:
             return [self.family_of(self.imports[name])]
-        return [*(self.use(name).families or self.families)]
+        return list(self.use(name).families or self.families)
 
     def use(self, model: str) -> ModelUse:
+        """Return the model's entry under `models`."""
         return next(use for use in self.models if use.name == model)
 
     def models_of(self, experiment: Experiment) -> Sequence[str]:
+        """Return the models that an experiment steers."""
         family = self.family_of(experiment)
         return experiment.models or [m for m in self.steerable if family in self.families_of(m)]
 
     def cell_settings(self, author: str, family: str) -> CellSettings:
+        """Return the overrides that an author's entry under `models` gives for a family."""
         given = None if author in self.imports else self.use(author).families
         return (given or {}).get(family, CellSettings())
 
     def cell(self, author: str, family: str) -> Cell:
-        own, whole = self.cell_settings(author, family), self.families[family]
+        """Resolve the settings of an author's traces of a family.
+
+        The author's overrides take precedence over the family's, and those over the study's.
+        """
+        by_author, by_family = self.cell_settings(author, family), self.families[family]
         study = self.representations
         unit, timestamps, window = study.unit, study.timestamps, study.window
-        for given in (whole, own):
+        for given in (by_family, by_author):
             if given.unit not in (None, unit):  # Positions in the other unit no longer apply.
                 unit, timestamps, window = "percent", (50, 100), 50
             timestamps, window = given.timestamps or timestamps, given.window or window
         return Cell(
-            namings=own.namings or whole.namings,
-            accuracy_only=whole.accuracy_only,
+            namings=by_author.namings or by_family.namings,
+            accuracy_only=by_family.accuracy_only,
             unit=unit,
             timestamps=timestamps,
             window=window,
-            vectors=own.vectors or whole.vectors or self.vectors.select,
+            vectors=by_author.vectors or by_family.vectors or self.vectors.select,
         )
 
     def writings(self) -> list[tuple[str, str]]:
-        """(author, family) for each set of traces."""
+        """Return (author, family) for each set of traces."""
         return [(name, family) for name in self.authors for family in self.families_of(name)]
 
     def readings(self) -> list[tuple[str, str, str]]:
-        """(model, author of the traces, family) for each analysis."""
+        """Return (reader, author, family) for each reading with two or more obfuscated namings."""
         return [
             (model.name, author, family)
             for model in self.readers

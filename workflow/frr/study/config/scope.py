@@ -1,4 +1,4 @@
-"""Which part of a study a figure or a table shows."""
+"""The part of a study that a figure or a table shows."""
 
 from pydantic import NonNegativeInt
 
@@ -12,13 +12,14 @@ class Scope(Record):
     families: Distinct[Name] = ()
     experiments: Distinct[Name] = ()
     namings: Distinct[Name] = ()
-    """For tables of accuracy or of words."""
+    """The namings to show. This applies to the tables of accuracy and of words."""
     layers: Distinct[NonNegativeInt] = ()
     kinds: Distinct[Kind] = ()
     own_traces: bool = False
-    """Leave out models that read another's traces."""
+    """Whether to leave out the readings in which a model reads another author's traces."""
 
     def has(self, **values: str) -> bool:
+        """Whether the scope includes each value, given under the name of its list."""
         return all(value in (getattr(self, key) or [value]) for key, value in values.items())
 
 
