@@ -1,6 +1,7 @@
-"""One module for each stage: its settings, how they are cut from a study, its body and its version.
+"""The stages of the pipeline, one in each module.
 
-A rule runs one as `python -m frr.stages MODULE`, and each module ends with its `STAGE`.
+A module holds the stage's settings, how they are taken from a study, its body and its version, and
+ends with its `STAGE`. A rule runs it as `python -m frr.stages MODULE`.
 """
 
 from importlib import import_module
@@ -9,6 +10,6 @@ from frr.study.stage import Stage
 
 
 def find_stage(module: str) -> Stage:
-    """Imports only that stage, so that a small job does not wait for a large one's libraries."""
+    """Import one stage alone, so that a small job does not wait for a large one's libraries."""
     stage: Stage = import_module(f"{__name__}.{module}").STAGE
     return stage

@@ -1,4 +1,4 @@
-"""Runs one job of a stage, or a pack of them. Each parameter of its function is an option."""
+"""Run one job of a stage, or a pack of jobs. Each parameter of the stage's body is an option."""
 
 import argparse
 import gc
@@ -32,9 +32,9 @@ _STATUS = {"finished": 0, "refused": 2}
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    """Gives the exit status of this command's own job, even if it leads a pack."""
+    """Run the job or its pack, and return the exit status of this command's own job."""
     words = sys.argv[1:] if words is None else words
-    own = _parser().parse_known_args(words)[0]
+    own, _ = _parser().parse_known_args(words)
     console = os.fdopen(os.dup(2), "w")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if not own.online:
@@ -43,9 +43,9 @@ def main(words: Sequence[str] | None = None) -> int:
         return _STATUS.get(_attempt(words, console), 1)
     pack = Pack.read(Path(own.pack))
     with keeping_models():
-        for job in (job for job in pack.jobs if not job.is_settled()):
-            # After any other end the engine cannot be trusted, so the rest wait for a new pack.
-            if _attempt(job.command, console) not in _STATUS:
+        for job in pack.jobs:
+            # After a failure or a stop the engine cannot be trusted, so the rest need a new pack.
+            if not job.is_settled() and _attempt(job.command, console) not in _STATUS:
                 break
     status = next(job for job in pack.jobs if job.log == own.log).status()
     return _STATUS.get(status.event, 1) if status else 1
@@ -58,24 +58,25 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--log", type=Path, required=True)
     parser.add_argument("--online", action="store_true")
     parser.add_argument("--plugins", nargs="*", default=[])
-    parser.add_argument("--pack", default=os.environ.get(PACK_VARIABLE), help="run all of its jobs")
+    parser.add_argument("--pack", default=os.environ.get(PACK_VARIABLE), help="a pack file to run")
     for name in ("--inputs", "--outputs"):
-        parser.add_argument(name, nargs="*", default=[], help="which options hold them, in order")
+        parser.add_argument(name, nargs="*", default=[], help="the options that hold these files")
     return parser
 
 
 def _attempt(words: Sequence[str], console: TextIO) -> Event:
-    """Runs one job, and gives the last word of its log."""
+    """Run one job, and return the final event in its log."""
     parser = _parser()
-    common = parser.parse_known_args(words)[0]
+    common, _ = parser.parse_known_args(words)
     common.log.parent.mkdir(parents=True, exist_ok=True)
     sys.stdout.flush()
-    # Through the descriptors, so that vLLM's worker processes write to the log as well.
+    # Redirect the descriptors, so that vLLM's worker processes write to the log as well.
     with common.log.open("a") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
     start_logging()
-    job = f" as SLURM job {number}" if (number := os.environ.get("SLURM_JOB_ID")) else ""
+    slurm_id = os.environ.get("SLURM_JOB_ID")
+    job = f" as SLURM job {slurm_id}" if slurm_id else ""
     mark(common.log, "started", f"on {socket.gethostname()}{job}, with {sys.executable}")
     try:
         stage = find_stage(common.stage)
@@ -94,22 +95,25 @@ def _attempt(words: Sequence[str], console: TextIO) -> Event:
 
 
 def _explain(error: BaseException) -> tuple[Event, str]:
+    """Return the log event and the message for an error. Log the traceback of an unexpected one."""
     if isinstance(error, KeyboardInterrupt):
         return "stopped", WHY_STOPPED
     if isinstance(error, InputError | EngineError):
-        return "refused" if isinstance(error, InputError) else "failed", str(error)
+        return ("refused" if isinstance(error, InputError) else "failed"), str(error)
     logging.getLogger("frr").error("".join(traceback.format_exception(error)))
     return "failed", f"{type(error).__name__}: {error}"
 
 
 def _run(stage: Stage, options: Mapping[str, Any]) -> None:
+    """Call the stage's body, and check that its inputs and outputs did not change under it."""
     inputs = {name: options[name] for name in options["inputs"]}
     outputs = [path for name in options["outputs"] for path in options[name]]
-    # Hashed before a plug-in is loaded, so that an edit in between cannot go unseen.
+    # Hash users' files before a plug-in is loaded, so that an edit in between cannot go unseen.
     before = [hash_file(path) for path in inputs.get(USER_FILES, [])]
     catalogue = Catalogue(options["plugins"])
     identity = stage.identity(catalogue, options)
-    if options["stage_version"] != identity[1]:
+    stage_name, version = identity
+    if options["stage_version"] != version:
         raise InputError("this job's environment has another frr than Snakemake's")
     tracked = {name: options[name] for name in stage.tracked}
 
@@ -123,8 +127,8 @@ def _run(stage: Stage, options: Mapping[str, Any]) -> None:
     arguments = {name: _parse(kinds[name], options[name]) for name in kinds if name in options}
     provenance = {
         "frr": __version__,
-        "stage": identity[0],
-        "stage_version": identity[1],
+        "stage": stage_name,
+        "stage_version": version,
         "journal_version": stage.journal_version,
         "fingerprint": made_from._asdict(),
         "arguments": {name: _plain(value) for name, value in arguments.items()},
@@ -142,6 +146,7 @@ def _run(stage: Stage, options: Mapping[str, Any]) -> None:
 
 
 def _parse(kind: Any, given: str | list[Path]) -> Any:
+    """Convert a command-line option to the type of the parameter that takes it."""
     if get_origin(kind) is list:
         return given
     if isinstance(given, list):
@@ -157,7 +162,7 @@ def _plain(value: Any) -> Any:
 
 
 if __name__ == "__main__":
-    # Most jobs spend their time on imports, where collections only take time.
+    # Most jobs spend their time on imports, where garbage collection only adds to it.
     gc.set_threshold(50_000)
     status = main()
     gc.freeze()

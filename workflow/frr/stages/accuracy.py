@@ -1,4 +1,4 @@
-"""Tabling accuracy, outcomes and loops, by model and naming."""
+"""Tabulate accuracy, outcomes and loops, by model and naming."""
 
 from collections import Counter
 from pathlib import Path
@@ -12,6 +12,7 @@ from frr.traces.records import read_traces
 
 
 def accuracy(provenance: Provenance, scores: list[Path], traces: list[Path], out: Path) -> None:
+    """Write the accuracy table. `scores` and `traces` list the same shards in the same order."""
     looping: Counter[tuple[str | bool, ...]] = Counter()
     for judged, path in zip(scores, traces, strict=True):
         looping[cell_of(judged)] += sum(ends_in_loop(t.response) for t in read_traces(path)[1])

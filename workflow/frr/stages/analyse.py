@@ -1,4 +1,4 @@
-"""Running one analysis on one model's activations on one family's traces."""
+"""Run one analysis on one model's activations on one family's traces."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -24,7 +24,7 @@ from frr.study.study import Study
 
 
 def _settings(study: Study, analysis: str, model: str, author: str, family: str) -> Reading:
-    """Only what this analysis asks for, so that no other setting reruns it."""
+    """Return only the settings that the analysis asks for, so that no other setting reruns it."""
     depth = study.config.dumped_depth(model)
     evenly_spaced = tuple(sorted({round(depth * step / 5) for step in range(6)}))
     offered = dict(study.reading(model, author, family)) | {
@@ -44,7 +44,14 @@ def analyse(
     selected_by: list[Path],
     out: list[Path],
 ) -> None:
-    engine_of(activations)
+    """Run an analysis, and write each of its tables to the output of the same name.
+
+    Args:
+        settings: The JSON of the analysis's own settings class.
+        activations: The files of the kind that the analysis reads, for each naming in turn.
+        selected_by: The scores of the traces, which only analyses of rereadings use.
+    """
+    engine_of(activations)  # Raises if the inputs come from different engines.
     record = catalogue.analyses[analysis]
     reading = record.settings.model_validate_json(settings)
     files = by_naming(reading.namings, activations)
@@ -59,9 +66,8 @@ def analyse(
     elif record.reads == "dumps":
         tables = record.run(TraceActivations(reading, files))
     else:
-        tables = record.run(
-            MeanActivations(reading, {name: path for name, [path] in files.items()})
-        )
+        means = {naming: path for naming, [path] in files.items()}
+        tables = record.run(MeanActivations(reading, means))
     if not isinstance(tables, Mapping) or not tables.keys() >= record.tables.keys():
         raise InputError(f"{analysis} must return a dict with the keys {', '.join(record.tables)}")
     for path in out:
@@ -69,9 +75,9 @@ def analyse(
 
 
 def labelled(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    """The table, after columns that say whose activations it is about."""
+    """Return the table with leading columns that say whose activations it describes."""
     namings = table["naming"] if "naming" in table else [None] * len(table)
-    labels = pd.DataFrame(map(reading.labels, namings), columns=[*reading.labels()])
+    labels = pd.DataFrame(map(reading.labels, namings), columns=list(reading.labels()))
     if taken := [column for column in labels if column in table]:
         raise InputError(f"frr adds the column {taken[0]} itself: rename the analysis's own")
     return pd.concat([labels, table.reset_index(drop=True)], axis=1)

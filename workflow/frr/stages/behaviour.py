@@ -1,4 +1,4 @@
-"""Labelling one author's traces of one family by behaviour."""
+"""Label one author's traces of one family by behaviour."""
 
 from pathlib import Path
 from typing import Self
@@ -17,6 +17,8 @@ from frr.traces.records import read_traces, thinking_of
 
 
 class BehaviourJob(Record):
+    """The traces to label, the cue phrases for each label, and how the cues are applied."""
+
     model: str
     family: str
     namings: tuple[str, ...]
@@ -26,10 +28,9 @@ class BehaviourJob(Record):
 
     @classmethod
     def of(cls, study: Study, author: str, family: str) -> Self:
-        given, namings = study.config.behaviour, study.config.cell(author, family).namings
-        return narrow(
-            cls, given, model=author, family=family, namings=namings, cues=read_cues(given.cues)
-        )
+        given = study.config.behaviour
+        namings, cues = study.config.cell(author, family).namings, read_cues(given.cues)
+        return narrow(cls, given, model=author, family=family, namings=namings, cues=cues)
 
 
 def behaviour(
@@ -39,6 +40,7 @@ def behaviour(
     shares: Path,
     stretches: Path,
 ) -> None:
+    """Write every labelled stretch, and each label's mean share in each bin of the thinking."""
     labeller, bins = Labeller(settings.cues, settings.reach), settings.bins
     share_rows, stretch_rows = [], []
     for naming, shards in by_naming(settings.namings, traces).items():

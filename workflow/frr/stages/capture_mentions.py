@@ -1,4 +1,4 @@
-"""Letting a model read a shard of traces, and storing its state at each mention."""
+"""Let a model read a shard of traces, and store its state at each mention."""
 
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,8 @@ from frr.study.study import Study, shard_range
 
 
 class MentionsJob(DumpJob):
+    """The settings of a dump, and the shard's puzzles whose mention states are stored."""
+
     puzzles: tuple[int, ...]
 
     @classmethod
@@ -24,7 +26,7 @@ class MentionsJob(DumpJob):
         if study.config.mention_states is None:
             raise InputError("the study stores no mention: add `mention_states: {}` to its file")
         job = DumpJob.of(study, model, author, family)
-        # No window is pooled, so the settings of windows must not rerun this.
+        # No window is pooled, so the settings of windows must not rerun this job.
         own = {"layers": study.mention_layers(model), "timestamps": (), "depth": 0}
         unused = {"window": 1, "stride": 1, "pool": 1, "full_grid": False}
         return narrow(
@@ -48,11 +50,10 @@ def capture_mentions(
 ) -> None:
     runner = reading_runner(provenance, settings, hardware, model)
     task, selected = selected_traces(settings, runner.model, prompts, traces, selected_by)
-    own = [trace for trace in selected if trace.puzzle in settings.puzzles]
-    plan = plan_mention_states(
-        own, task.naming, task.concepts, settings.sampling, runner.model.width
-    )
-    engine = partial(runner.engine, settings.sampling.max_tokens, hooks=True)
+    selected = [trace for trace in selected if trace.puzzle in settings.puzzles]
+    sampling = settings.sampling
+    plan = plan_mention_states(selected, task.naming, task.concepts, sampling, runner.model.width)
+    engine = partial(runner.engine, sampling.max_tokens, hooks=True)
     write_captures(out, runner.provenance, *plan, engine, Journal(journal), runner.identity)
 
 

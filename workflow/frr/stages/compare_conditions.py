@@ -1,4 +1,4 @@
-"""Testing one experiment's conditions against their controls."""
+"""Test one experiment's conditions against their controls."""
 
 from pathlib import Path
 from typing import Self, get_args
@@ -26,12 +26,14 @@ _INTERCHANGE_COLUMNS = [
 
 
 class ExperimentJob(Record):
+    """One model's experiment, and the settings of its statistical tests."""
+
     model: str
     family: str
     experiment: str
     design: Design
     namings: tuple[str, ...]
-    """Those that were edited. Each has a file in `vectors`."""
+    """The namings that were edited. Each has a file in `vectors`."""
     statistics: StatisticsSettings
     seed: int
 
@@ -56,7 +58,8 @@ def compare_conditions(
     vectors: list[Path],
     out: list[Path],
 ) -> None:
-    engine_of(outcomes)
+    """Write each of the experiment's tables to the output of the same name."""
+    engine_of(outcomes)  # Raises if the inputs come from different engines.
     trials = _read_trials(outcomes, settings.experiment)
     trials = trials.merge(_vector_traces(settings, vectors), on="naming", how="left")
     permutations = 20 * (settings.statistics.permutations + 1) - 1
@@ -81,18 +84,13 @@ def compare_conditions(
 def _read_trials(paths: list[Path], experiment: str) -> pd.DataFrame:
     rows = []
     for path in paths:
-        about = read_header(path, "outcomes")["about"]
+        naming = read_header(path, "outcomes")["about"]["naming"]
         for trial in read_records(path, "outcomes", TrialOutcome):
             if trial.experiment == experiment:
-                verdict = trial.verdict
-                rows.append(
-                    {
-                        "naming": about["naming"],
-                        **{k: v for k, v in trial if k not in ("experiment", "verdict")},
-                        "verdict": verdict.outcome if verdict else None,
-                        "accuracy": verdict.outcome == "correct" if verdict else np.nan,
-                    }
-                )
+                fields = {k: v for k, v in trial if k not in ("experiment", "verdict")}
+                verdict = trial.verdict.outcome if trial.verdict else None
+                accuracy = verdict == "correct" if verdict else np.nan
+                rows.append({"naming": naming, **fields, "verdict": verdict, "accuracy": accuracy})
     return pd.DataFrame(rows).astype(
         dict.fromkeys(("layer", "seed", "continuation_tokens"), "Int64")
         | dict.fromkeys(get_args(Measure), float)
@@ -100,11 +98,11 @@ def _read_trials(paths: list[Path], experiment: str) -> pd.DataFrame:
 
 
 def _vector_traces(settings: ExperimentJob, vectors: list[Path]) -> pd.DataFrame:
-    """For each naming, the fewest traces that any one of its concept vectors was made from."""
+    """Return, for each naming, the fewest traces that any of its concept vectors was made from."""
     design, rows = settings.design, []
     for naming, path in zip(settings.namings, vectors, strict=True):
         stored = read_representations(path, layers=[0])
-        count = stored.scarcest_concept(design.timestamp, design.kinds)[1]
+        _, count = stored.scarcest_concept(design.timestamp, design.kinds)
         rows.append({"naming": naming, "vector_traces": count})
     return pd.DataFrame(rows)
 

@@ -1,4 +1,4 @@
-"""Giving a verdict on each of the paper's criteria, for each reading."""
+"""Give a verdict on each of the paper's criteria, for each reading."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -24,11 +24,13 @@ _INTERVAL_COLUMNS = ["first_timestamp", "last_timestamp"]
 
 
 class CriteriaJob(VerdictSettings):
+    """The readings to judge, and the settings that bound the scope of their verdicts."""
+
     readings: tuple[Reading, ...]
     reread_in_balance: tuple[tuple[str, str], ...]
-    """The (author, family) of traces that were written under one order, and reread under others."""
+    """The (author, family) of traces that were written in a fixed order and reread in balance."""
     edit_windows: dict[str, tuple[int, int]]
-    """By experiment."""
+    """The window that each experiment edits, by the experiment's name."""
     origin: Origin
 
     @classmethod
@@ -47,40 +49,36 @@ class CriteriaJob(VerdictSettings):
 
 
 def criteria(provenance: Provenance, settings: CriteriaJob, tables: list[Path], out: Path) -> None:
+    """Write a row for each reading and criterion, from the study's other tables."""
     every = {path.stem: read_table(path) for path in tables}
-    accuracy, rows = every.pop("accuracy"), []
+    accuracy = every.pop("accuracy")
+    rows = []
     for reading in settings.readings:
         model, author, family = reading.model, reading.traces_of, reading.family
         where = {"model": [model], "traces_of": [author], "family": [family]}
         own = {name: rows_where(table, **where) for name, table in every.items()}
-        scope = scope_of_traces(
-            own["windows"], rows_where(accuracy, model=[author], family=[family])
-        )
-        verdicts = [
-            *_rises(settings, reading, own, scope),
-            _steering(settings, reading, own, scope),
-        ]
+        author_accuracy = rows_where(accuracy, model=[author], family=[family])
+        scope = scope_of_traces(own["windows"], author_accuracy)
+        verdicts = list(_rises(settings, reading, own, scope))
+        verdicts.append(_steering(settings, reading, own, scope))
         rows += [reading.labels() | verdict for verdict in verdicts]
-    table = pd.DataFrame(rows)
     columns = [*settings.readings[0].labels(), *_LEADING_COLUMNS, *_INTERVAL_COLUMNS]
-    table = table.reindex(columns=[*columns, *VerdictScope().columns()])
-    write_table(
-        out, table.astype(dict.fromkeys(["layer", *_INTERVAL_COLUMNS], "Int64")), provenance
-    )
+    table = pd.DataFrame(rows).reindex(columns=[*columns, *VerdictScope().columns()])
+    integers = dict.fromkeys(["layer", *_INTERVAL_COLUMNS], "Int64")
+    write_table(out, table.astype(integers), provenance)
 
 
 def _rises(
     settings: CriteriaJob, reading: Reading, tables: Mapping[str, pd.DataFrame], scope: VerdictScope
 ) -> Iterator[Row]:
+    """Yield a reading's verdicts on C1 and C2."""
     scope = scope_of_rise(scope, tables["windows"], reading.layers)
     if "rise_tests" in tables and (reading.traces_of, reading.family) in settings.reread_in_balance:
         scope = scope._replace(one_order=True, reread_in_balance=True)
     notes = tables["windows"].iloc[0].fillna("")
     causes = {"C1": notes["shortfall"], "C2": notes["shortfall"] or notes["clean_shortfall"]}
-    rises, levels = (
-        rows_where(tables.get(name, pd.DataFrame()), kind=["action"])
-        for name in ("rise_tests", "rereading")
-    )
+    rises = rows_where(tables.get("rise_tests", pd.DataFrame()), kind=["action"])
+    levels = rows_where(tables.get("rereading", pd.DataFrame()), kind=["action"])
     for name, cause in causes.items():
         why = f"{cause}. {notes['advice']}".strip() if cause else ""
         if len(rises):
@@ -94,10 +92,12 @@ def _rises(
 def _steering(
     settings: CriteriaJob, reading: Reading, tables: Mapping[str, pd.DataFrame], scope: VerdictScope
 ) -> Row:
+    """Return a reading's verdict on C3."""
     if reading.model != reading.traces_of:
         return verdict_row("C3", LACKS_DATA, NOT_OWN_TRACES) | scope.columns()
     contrasts = tables.get("contrasts", pd.DataFrame())
-    if len(decoded := rows_where(contrasts, probe=["positive", "negative"], outcome=["accuracy"])):
+    decoded = rows_where(contrasts, probe=["positive", "negative"], outcome=["accuracy"])
+    if len(decoded):
         edited = sorted({settings.edit_windows[name] for name in decoded["experiment"]})
         layers = sorted(set(decoded["layer"]))
         scope = scope_of_edits(scope, tables["windows"], layers, edited, settings.origin)

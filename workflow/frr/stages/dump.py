@@ -1,4 +1,4 @@
-"""Letting a model read a shard of traces, and storing its pooled activations."""
+"""Let a model read a shard of traces, and store its pooled activations."""
 
 from functools import partial
 from pathlib import Path
@@ -20,15 +20,15 @@ from frr.traces.records import Trace
 
 
 class DumpJob(ModelJob):
+    """The settings of a model that reads traces: which traces, and which spans and layers."""
+
     sampling: Sampling
     select: Selection
 
     @classmethod
     def of(cls, study: Study, model: str, author: str, family: str) -> Self:
-        sampling, select = (
-            study.sampling(model, author, family),
-            study.config.representations.select,
-        )
+        sampling = study.sampling(model, author, family)
+        select = study.config.representations.select
         return narrow(cls, study.model_job(model), sampling=sampling, select=select)
 
 
@@ -62,14 +62,14 @@ def dump(
 def reading_runner(
     provenance: Provenance, settings: DumpJob, hardware: Hardware, model: Path
 ) -> Runner:
-    """A model that only reads, and so needs no graphs for decoding."""
+    """Return the runner for a model that only reads, and so needs no graphs for decoding."""
     return Runner(provenance, settings, hardware.model_copy(update={"decode_graphs": False}), model)
 
 
 def selected_traces(
     settings: DumpJob, model: FetchedModel, prompts: Path, traces: Path, selected_by: list[Path]
 ) -> tuple[Task, list[Trace]]:
-    """The naming's task, and those of a shard's traces that are analysed, in the model's tokens."""
+    """Return the naming's task and the shard's selected traces, in the model's own tokens."""
     reader = Reader(model, settings.prompt_format, settings.sampling.max_tokens)
     task, by_puzzle = read_prompts(prompts)
     return task, reader.read_selected(traces, selected_by, settings.select, by_puzzle)

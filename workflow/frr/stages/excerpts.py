@@ -1,4 +1,4 @@
-"""Choosing the traces that the report shows, and marking their mentions."""
+"""Choose the traces that the report shows, and mark their mentions."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,10 +28,12 @@ from frr.study.study import Study
 from frr.traces.records import Authorship, TextTrace, Trace, read_traces, thinking_of
 
 _TOKENS_BEFORE = 30
-"""How much is shown before the first edit."""
+"""How many tokens are shown before the first edit."""
 
 
 class ExcerptsJob(Record):
+    """The traces of one reading that the report shows, and the layer whose alignment marks them."""
+
     prompt_format: PromptFormat
     sampling: Sampling
     layer: int
@@ -39,7 +41,7 @@ class ExcerptsJob(Record):
     continuations: int
     reading: Reading
     edits: dict[str, tuple[tuple[int, int], tuple[Kind, ...]]]
-    """The window and the kinds of each experiment."""
+    """The window and the kinds of concept that each experiment edits."""
 
     @classmethod
     def of(cls, study: Study, model: str, author: str, family: str) -> Self:
@@ -67,28 +69,26 @@ def excerpts(
     outcomes: list[Path],
     out: Path,
 ) -> None:
-    """Writes the first sample of each puzzle that is shown."""
+    """Write an excerpt for the first sample of each puzzle that the report shows."""
     sampling, namings = settings.sampling, settings.reading.namings
     reader = Reader(read_model(model), settings.prompt_format, sampling.max_tokens)
     cosines = rows_where(read_table(alignment), layer=[settings.layer])
-    single = [
+    by_mention = [
         rows_where(read_table(path), layer=[settings.layer], sample=[0]) for path in mention_roles
     ]
     shards, scored = by_naming(namings, traces), by_naming(namings, scores)
-    compared, records = _comparisons(settings, trials, outcomes), []
+    compared = _comparisons(settings, trials, outcomes)
+    records = []
     for naming, prompts_file in zip(namings, prompts, strict=True):
         task, by_puzzle = read_prompts(prompts_file)
         own = rows_where(cosines, naming=[naming])
         for written, authorship, verdict in _first_samples(shards[naming], scored[naming]):
             if written.puzzle in settings.puzzles:
                 trace = reader.read(written, authorship, by_puzzle)
-                by_position = {
-                    position: cosine
-                    for table in single
-                    for position, cosine in rows_where(
-                        table, naming=[naming], puzzle=[trace.puzzle]
-                    )[["position", "alignment"]].to_numpy()
-                }
+                by_position: dict[int, float] = {}
+                for table in by_mention:
+                    mentions = rows_where(table, naming=[naming], puzzle=[trace.puzzle])
+                    by_position.update(mentions[["position", "alignment"]].to_numpy().tolist())
                 prompt, thinking = _passages(trace, task.naming, sampling, own, by_position)
                 excerpt = Excerpt(
                     **settings.reading.labels(naming),
@@ -114,12 +114,11 @@ def _first_samples(
 ) -> Iterator[tuple[Trace | TextTrace, Authorship, Judgement | None]]:
     for trace_file, score_file in zip(traces, scores, strict=True):
         authorship, stored = read_traces(trace_file)
-        verdicts = {
-            (s.puzzle, s.sample): s for s in read_records(score_file, "scores", ScoredTrace)
-        }
+        scored = read_records(score_file, "scores", ScoredTrace)
+        verdicts = {score.puzzle: score for score in scored if score.sample == 0}
         for trace in stored:
             if trace.sample == 0:
-                yield trace, authorship, verdicts.get((trace.puzzle, 0))
+                yield trace, authorship, verdicts.get(trace.puzzle)
 
 
 def _passages(
@@ -129,9 +128,12 @@ def _passages(
     cosines: pd.DataFrame,
     by_position: Mapping[int, float],
 ) -> tuple[list[Passage], list[Passage]]:
-    """The prompt and the thinking.
+    """Split the prompt and the thinking into plain text and mentions with their alignment.
 
-    A mention takes its own value if the trace has those, and else that of its first window.
+    Args:
+        cosines: The alignment by timestamp and concept. A mention takes that of its first window.
+        by_position: The alignment of each single mention, by its first token. If it is not empty,
+            it replaces `cosines`.
     """
     by_cell = cosines.set_index(["timestamp", "concept"])["leave_one_out"].dropna().to_dict()
     clock, timestamps = sampling.clock(trace), sampling.views()["time"].timestamps
@@ -142,13 +144,14 @@ def _passages(
         for concept, start, end in naming.find(text):
             if low <= start and end <= high:
                 first, last = trace.token_span(start, end)
-                held = [t for t in timestamps if sampling.pools(t, first, last, clock)]
-                at = min(held, key=lambda t: (t, concept) not in by_cell, default=None)
+                pooling = [t for t in timestamps if sampling.pools(t, first, last, clock)]
+                # Take the first timestamp that has a cosine, or else the first of all.
+                at = min(pooling, key=lambda t: (t, concept) not in by_cell, default=None)
                 cosine = by_position.get(first) if by_position else by_cell.get((at, concept))
                 part += [text[low:start], (text[start:end], concept, at, cosine)]
                 low = end
         part.append(text[low:high])
-    # The token that ends thinking may begin with the last of its text.
+    # The token that ends the thinking may begin with the last characters of the thinking.
     parts[1].append(thinking_of(trace)[len(text) - split :])
     return parts
 
@@ -156,6 +159,7 @@ def _passages(
 def _with_edits(
     compared: Comparison, trace: Trace, task: Task, settings: ExcerptsJob
 ) -> Comparison:
+    """Return the comparison with the edited stretch of its trace, in which mentions are marked."""
     window, kinds = settings.edits[compared.experiment]
     concepts = [concept.name for concept in task.concepts if concept.kind in kinds]
     mentions = edited_mentions(trace, task.naming, concepts, window, settings.sampling.origin)
@@ -172,6 +176,7 @@ def _with_edits(
 def _comparisons(
     settings: ExcerptsJob, trials: list[Path], outcomes: list[Path]
 ) -> dict[tuple[str, int], list[Comparison]]:
+    """Pair each experiment's steered endings with its baseline, by naming and puzzle."""
     endings: dict[tuple[str, int, str], list[Ending]] = defaultdict(list)
     for naming, trial, verdict in _continued(trials, outcomes):
         if trial.puzzle in settings.puzzles and trial.continuation and trial.condition != RERUN:
@@ -188,6 +193,7 @@ def _comparisons(
     for (naming, puzzle, experiment), every in endings.items():
         [base] = (ending for ending in every if ending.condition == BASELINE)
         steered = [ending for ending in every if ending is not base]
+        # Endings with another outcome come first, and then those with another text.
         steered.sort(key=lambda e: (e.verdict.outcome == base.verdict.outcome, e.text == base.text))
         comparison = Comparison(
             experiment=experiment,
@@ -202,6 +208,7 @@ def _comparisons(
 def _continued(
     trials: list[Path], outcomes: list[Path]
 ) -> Iterator[tuple[str, TrialResult, Judgement]]:
+    """Yield the naming, trial and judgement of each first sample that was continued."""
     for trial_file, outcome_file in zip(trials, outcomes, strict=True):
         naming = read_header(outcome_file, "outcomes")["about"]["naming"]
         for trial, outcome in zip(

@@ -1,4 +1,4 @@
-"""Downloading a file of traces that a study imports."""
+"""Download a file of traces that a study imports."""
 
 from http.client import HTTPException
 from pathlib import Path

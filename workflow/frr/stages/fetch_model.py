@@ -1,4 +1,4 @@
-"""Downloading a model, and recording its revision."""
+"""Download a model, and record its revision."""
 
 from pathlib import Path
 

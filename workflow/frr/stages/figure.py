@@ -1,4 +1,4 @@
-"""Drawing one figure from its tables."""
+"""Draw one figure from its tables."""
 
 from pathlib import Path
 from typing import Self
@@ -18,6 +18,8 @@ from frr.study.study import Study
 
 
 class FigureJob(FigureSettings):
+    """The figure to draw, the part of the study that it shows, and its style."""
+
     name: str
     scope: Scope
 
@@ -35,11 +37,11 @@ def figure(
     pdf: Path,
     csv: Path,
 ) -> None:
+    """Draw the figure as PNG and PDF, and write the rows that it shows to `csv`."""
     record, scope = catalogue.figures[settings.name], settings.scope
     if record.more_tables:
-        table = pd.concat(
-            [read_table(path).assign(table=path.stem) for path in tables], ignore_index=True
-        )
+        parts = [read_table(path).assign(table=path.stem) for path in tables]
+        table = pd.concat(parts, ignore_index=True)
     else:
         table = read_tables(tables)
     rows = record.select(rows_where(table, layer=scope.layers, kind=scope.kinds))

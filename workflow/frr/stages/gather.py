@@ -1,4 +1,4 @@
-"""Joining the parts of a table."""
+"""Join the parts of a table."""
 
 from pathlib import Path
 
@@ -10,8 +10,8 @@ from frr.study.stage import Stage
 def gather(provenance: Provenance, parts: list[Path], out: Path) -> None:
     table = read_tables(parts)
     # An empty cell makes a whole column of integers read as floats.
-    whole = {name: "Int64" for name in ("layer", "seed", "continuation_tokens") if name in table}
-    write_table(out, table.astype(whole), provenance)
+    dtypes = {name: "Int64" for name in ("layer", "seed", "continuation_tokens") if name in table}
+    write_table(out, table.astype(dtypes), provenance)
 
 
 STAGE = Stage(gather, version=1)

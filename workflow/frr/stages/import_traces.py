@@ -1,4 +1,4 @@
-"""Bringing in a shard of traces that were written elsewhere, rewritten if need be."""
+"""Import a shard of traces that were written elsewhere, rewriting them if need be."""
 
 import logging
 from pathlib import Path
@@ -27,9 +27,11 @@ log = logging.getLogger("frr")
 
 
 class ImportJob(Record):
+    """The file to import, how its fields are named, and which of its traces make up this shard."""
+
     location: str
     puzzles: tuple[int, int]
-    """[start, end)"""
+    """The shard's puzzles, as [start, end)."""
     skipped: int
     """How many of the file's traces go to other namings first."""
     layout: FieldMap = added(FieldMap())
@@ -57,19 +59,20 @@ def import_traces(
     journal: Path,
     out: Path,
 ) -> None:
+    """Write one shard of imported traces in the naming of `prompts`.
+
+    Args:
+        files: The user's local file, or nothing if the file is downloaded.
+        download: The downloaded file, or nothing if the file is local.
+        written_in: The prompts of the naming that the file's traces were written in.
+        journal: The folder that caches the parsed file for all its shards.
+    """
     [file] = [*files, *download]
-    traces, about = _shard(settings, file, prompts, written_in, journal)
-    write_records(out, "traces", {**provenance, "sha256": hash_file(file)}, traces, about)
-
-
-def _shard(
-    settings: ImportJob, file: Path, prompts: Path, written_in: Path, journal: Path
-) -> tuple[list[TextTrace], Authorship]:
-    task, source = (read_about(path, "prompts", Task) for path in (prompts, written_in))
+    task = read_about(prompts, "prompts", Task)
+    source = read_about(written_in, "prompts", Task)
     start, end = (settings.skipped + bound for bound in settings.puzzles)
-    key = digest(
-        hash_file(file), STAGE.version, settings.layout.model_dump(), source.model_dump_json()
-    )
+    sha256 = hash_file(file)
+    key = digest(sha256, STAGE.version, settings.layout.model_dump(), source.model_dump_json())
     own, count = read_slice(
         journal, key, TextTrace, lambda: _read(file, settings, source), (start, end)
     )
@@ -81,16 +84,19 @@ def _shard(
         )
     numbered = enumerate(own, settings.puzzles[0])
     traces = [trace.model_copy(update={"puzzle": number}) for number, trace in numbered]
-    if source.naming == task.naming:
-        return traces, Authorship()
-    traces = [_rewritten(trace, source.naming, task.naming) for trace in traces]
-    return traces, Authorship(rewritten_from=source.naming)
+    about = Authorship()
+    if source.naming != task.naming:
+        traces = [_rewritten(trace, source.naming, task.naming) for trace in traces]
+        about = Authorship(rewritten_from=source.naming)
+    write_records(out, "traces", {**provenance, "sha256": sha256}, traces, about)
 
 
 def _read(file: Path, settings: ImportJob, task: Task) -> list[TextTrace]:
+    """Parse and check all the traces in a file."""
     location, layout = settings.location, settings.layout
     suffix = Path(urlsplit(location).path if is_url(location) else location).suffix.lower()
-    if (records := read_trace_records(file, suffix, layout)) is not None:
+    records = read_trace_records(file, suffix, layout)
+    if records is not None:
         traces = traces_of(records, location, layout, task)
     else:
         results = read_results(file)
@@ -104,7 +110,8 @@ def _read(file: Path, settings: ImportJob, task: Task) -> list[TextTrace]:
     for trace in traces:
         length = len(trace.prompt) + len(trace.response)
         limits.check(f"{location}: the length of trace {trace.id}", length, limits.TRACE_CHARACTERS)
-        if trace.problem and (fault := misfit(task, trace.problem)):
+        fault = misfit(task, trace.problem) if trace.problem else None
+        if fault:
             raise InputError(f"{location}, trace {trace.id}: {fault}")
     if not any(any(task.naming.find(trace.prompt + trace.response)) for trace in traces):
         raise InputError(f"{location} has no trace with a word of the naming {task.naming.name}")
@@ -112,17 +119,10 @@ def _read(file: Path, settings: ImportJob, task: Task) -> list[TextTrace]:
 
 
 def _rewritten(trace: TextTrace, source: Naming, target: Naming) -> TextTrace:
-    prompt, response = (
-        rewrite(without_own_uses(text, source, target), source, target)
-        for text in (trace.prompt, trace.response)
-    )
-    before, after = (
-        sum(1 for text in texts for _ in naming.find(text))
-        for naming, texts in (
-            (source, (trace.prompt, trace.response)),
-            (target, (prompt, response)),
-        )
-    )
+    prompt = rewrite(without_own_uses(trace.prompt, source, target), source, target)
+    response = rewrite(without_own_uses(trace.response, source, target), source, target)
+    before = sum(1 for text in (trace.prompt, trace.response) for _ in source.find(text))
+    after = sum(1 for text in (prompt, response) for _ in target.find(text))
     if after != before:
         log.warning("trace %s had %d mentions, and has %d once rewritten", trace.id, before, after)
     update = {"prompt": prompt, "response": response, "original_response": trace.response}
@@ -130,8 +130,8 @@ def _rewritten(trace: TextTrace, source: Naming, target: Naming) -> TextTrace:
 
 
 def _journal(study: Study, author: str, family: str, naming: str) -> str:
-    """Namings that are rewritten from one file share its pages."""
-    return str(journal_of("import")(study, author, family, study.written_in(author, naming)))
+    """Return the journal's folder. Namings that are rewritten from one file share it."""
+    return journal_of("import")(study, author, family, study.written_in(author, naming))
 
 
 STAGE = Stage(

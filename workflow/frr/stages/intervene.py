@@ -1,4 +1,4 @@
-"""Running a group of experiments on a shard of held-out traces."""
+"""Run a group of experiments on a shard of held-out traces."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -31,6 +31,8 @@ from frr.traces.records import Trace
 
 
 class InterveneJob(GenerationJob):
+    """The experiments that share a job, and the settings of the model that they steer."""
+
     experiments: dict[str, Design]
     first_held_out: int
     origin: Origin
@@ -64,7 +66,15 @@ def intervene(
     journal: Path,
     out: Path,
 ) -> None:
-    runner, store = Runner(provenance, settings, hardware, model), Journal(journal)
+    """Plan the trials, compute their likelihoods and continuations, and write the results.
+
+    Args:
+        min_traces: How many traces must mention a concept for its vector to be used.
+        vectors: A file for each of `settings.vector_namings`.
+        screens: The trials of the screens that choose these experiments' layers and scales.
+    """
+    runner = Runner(provenance, settings, hardware, model)
+    store = Journal(journal)
     task, by_puzzle = read_prompts(prompts)
     stored = dict(zip(settings.vector_namings, map(read_representations, vectors), strict=True))
     for naming, source in stored.items():
@@ -80,11 +90,12 @@ def intervene(
         kept = _passing(name, design.screen, probe, screens) if design.screen else ()
         planned_trials = plan_trials(builder, chosen, task.naming, settings.origin, kept)
         named += [(name, trial) for trial in planned_trials]
-    # Neighbours then share a prefix, which an engine computes once.
+    # Adjacent trials then share a prefix, which an engine computes once.
     named.sort(key=lambda item: (item[1].trace.puzzle, item[1].trace.sample))
     trials = [trial for _, trial in named]
 
-    planned = list(map(Likelihoods(task, by_puzzle, runner.codec.encode).terms, trials))
+    likelihoods = Likelihoods(task, by_puzzle, runner.codec.encode)
+    planned = [likelihoods.terms(trial) for trial in trials]
     scores = _by_text([score for each in planned for terms in each.values() for _, score in terms])
     longest = max([settings.decoding.max_tokens, *(len(score.tokens) for score in scores)])
     engine = partial(runner.engine, longest, hooks=True)
@@ -110,14 +121,15 @@ def intervene(
 
 
 def _passing(name: str, screen: Screen, probe: Probe, files: list[Path]) -> list[tuple[int, float]]:
-    """The layers and scales that do best in the screen's trials, over all its namings."""
+    """Return the layers and scales that do best in the screen's trials, over all its namings."""
     import pandas as pd
 
     from frr.analysis.screening import best_settings
 
     every = (trial for path in files for trial in read_records(path, "interventions", TrialResult))
     trials = pd.DataFrame(dict(trial) for trial in every if trial.experiment == name + SCREEN)
-    if not (kept := best_settings(trials, screen.outcome, probe.aim, screen.keep)):
+    kept = best_settings(trials, screen.outcome, probe.aim, screen.keep)
+    if not kept:
         raise InputError(
             f"experiments.{name}.screen: none of its traces has a `{screen.outcome}`. They may "
             "stop thinking before the `window` ends, or have no wrong answers to compare with."
@@ -127,7 +139,7 @@ def _passing(name: str, screen: Screen, probe: Probe, files: list[Path]) -> list
 
 
 def _by_text(scores: Sequence[Score]) -> list[Score]:
-    """With the conditions of one text side by side, which an engine computes together."""
+    """Reorder requests to put the conditions of one text together, which an engine batches."""
     by_text: dict[tuple[int, ...], list[Score]] = {}
     for score in scores:
         by_text.setdefault(tuple(score.tokens), []).append(score)
@@ -135,7 +147,7 @@ def _by_text(scores: Sequence[Score]) -> list[Score]:
 
 
 def _outcomes(planned: Mapping[str, Terms], values: Mapping[int, float]) -> dict[str, Any]:
-    """A trial's fields, from the value of each request by its `id`."""
+    """Return a trial's likelihood fields. `values` maps each request's `id()` to its result."""
     found = {
         outcome: fsum(weight * values[id(score)] for weight, score in terms)
         for outcome, terms in planned.items()
@@ -153,11 +165,13 @@ def _continue(
     journal: Journal,
     engine: Callable[[], Engine],
 ) -> dict[int, Generation]:
+    """Generate a continuation for each trial that measures accuracy, keyed by its index."""
     wanted = [i for i, t in enumerate(trials) if t.reached and "accuracy" in t.design.outcomes]
     reruns = [index for index in wanted if trials[index].condition.name == RERUN]
+    first_runs = [index for index in wanted if trials[index].condition.name != RERUN]
     generated: dict[int, Generation] = {}
-    # Reruns go by themselves and in reverse, so each has other neighbours than its baseline had.
-    for repeat, indices in enumerate((sorted({*wanted} - {*reruns}), reruns[::-1])):
+    # Reruns go by themselves and in reverse, so each is batched differently from its baseline.
+    for repeat, indices in enumerate((first_runs, reruns[::-1])):
         requests = [
             generation_request(settings, task, t.trace.puzzle, t.trace.sample, t.prefix, t.edits)
             for t in (trials[index] for index in indices)
@@ -168,6 +182,7 @@ def _continue(
 
 
 def _continuation(trial: Trial, result: Generation | None, codec: Codec) -> Continuation | None:
+    """Return a trial's continuation. With no `result`, the stored trace's own ending stands in."""
     if "accuracy" not in trial.design.outcomes:
         return None
     trace, cut = trial.trace, trial.prefix_length
@@ -187,7 +202,7 @@ STAGE = Stage(
     "edits or vectors change are run again.",
     tracked={"settings": InterveneJob.of},
     untracked={
-        # The vectors' fingerprint holds it.
+        # The vectors' fingerprint already holds this setting.
         "min_traces": lambda study: str(study.config.vectors.min_traces),
         "hardware": lambda study, author: study.hardware(author),
         "journal": journal_of("intervene"),

@@ -1,4 +1,4 @@
-"""Tabling the words that two namings share."""
+"""Tabulate the words that two namings share."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Setting a study's values beside those that the paper reports."""
+"""Set a study's values beside those that the paper reports."""
 
 from pathlib import Path
 from typing import Self
@@ -13,6 +13,8 @@ from frr.study.study import Study
 
 
 class ComparisonJob(Record):
+    """The paper's values that have a counterpart in this study."""
+
     rows: tuple[Match, ...]
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Making one of the paper's numbered tables."""
+"""Make one of the paper's numbered tables."""
 
 from pathlib import Path
 from typing import Self
@@ -16,6 +16,8 @@ from frr.study.study import Study
 
 
 class PaperTableJob(Record):
+    """The table to make, and the part of the study that it shows."""
+
     name: str
     scope: Scope
 

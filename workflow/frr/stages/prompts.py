@@ -1,4 +1,4 @@
-"""Wording a family's puzzles in one naming."""
+"""Word a family's puzzles in one naming."""
 
 from pathlib import Path
 from typing import Self, cast
@@ -22,11 +22,13 @@ from frr.study.study import Study
 
 
 class PromptsJob(Record):
+    """The naming, template and list order in which a family's puzzles are worded."""
+
     family: str
     naming: Naming | str
-    """A name alone is made into a naming once the concepts are known."""
+    """The naming, or only its name if it is made once the concepts are known."""
     clean: Naming | str | None
-    """Words that an obfuscated prompt must not hold."""
+    """The naming whose words an obfuscated prompt must not contain."""
     template: str
     order: OrderSetting = added("fixed")
 
@@ -63,14 +65,15 @@ def check_references(task: Task, prompts: list[Prompt]) -> None:
 
 
 def word_puzzles(settings: PromptsJob, kind: str, puzzles: Path) -> tuple[Task, list[Prompt]]:
-    """The task and the prompts of a file of puzzles, which is of this kind of family."""
-    source, template = FAMILY_KINDS[kind], compile_template(settings.template)
+    """Return the task and the prompts for a file of puzzles. `kind` is the family's kind."""
+    source = FAMILY_KINDS[kind]
+    template = compile_template(settings.template)
     shared = cast(PuzzleSet, read_about(puzzles, "puzzles", source.shared_type))
     naming = make_naming(settings.naming, shared.named)
     clean = make_naming(settings.clean, shared.named) if settings.clean else None
     records = []
     for number, puzzle in enumerate(read_records(puzzles, "puzzles", source.puzzle_type)):
-        shared.check(naming, clean, template, puzzle)  # Each may have objects of its own.
+        shared.check(naming, clean, template, puzzle)  # A puzzle may have its own objects.
         order = ListOrder(settings.order, naming.name, number)
         records.append(shared.prompt(naming, template, number, puzzle, order))
     if len({record.text for record in records}) < len(records):

@@ -1,4 +1,4 @@
-"""Drawing a family's puzzles."""
+"""Draw a family's puzzles."""
 
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -19,6 +19,8 @@ def _by_kind(given: Any) -> Any:
 
 
 class PuzzlesJob(Record):
+    """Everything that decides a family's puzzles."""
+
     source: Annotated[SerializeAsAny[PuzzleSource], BeforeValidator(_by_kind)]
     seed: int
     built_in: str
@@ -27,9 +29,8 @@ class PuzzlesJob(Record):
     @classmethod
     def of(cls, study: Study, family: str) -> Self:
         source = source_of(study.config.families[family])
-        return cls(
-            source=source, seed=study.config.seed, built_in=digest(source.built_in_content())
-        )
+        built_in = digest(source.built_in_content())
+        return cls(source=source, seed=study.config.seed, built_in=built_in)
 
 
 def puzzles(provenance: Provenance, settings: PuzzlesJob, out: Path) -> None:

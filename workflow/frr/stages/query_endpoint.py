@@ -1,4 +1,4 @@
-"""Letting a model behind an OpenAI-compatible endpoint answer a shard of puzzles."""
+"""Let a model behind an OpenAI-compatible endpoint answer a shard of puzzles."""
 
 from itertools import product
 from pathlib import Path
@@ -18,6 +18,8 @@ from frr.traces.records import Authorship, TextTrace, join_reply
 
 
 class EndpointJob(Record):
+    """The model to ask, how it samples, and the shard's puzzles as [start, end)."""
+
     model: Endpoint
     decoding: Decoding
     seed: int
@@ -37,6 +39,7 @@ def query_endpoint(
     journal: Path,
     out: Path,
 ) -> None:
+    """Request each sample of each puzzle in the shard, and write the replies as traces."""
     task, all_prompts = read_prompts(prompts)
     model, decoding = settings.model, settings.decoding
     chosen = list(product(all_prompts[slice(*settings.puzzles)], range(decoding.samples)))

@@ -1,4 +1,4 @@
-"""Pooling all of a naming's dumps, for analysis (Eq. 1)."""
+"""Pool all of a naming's dumps for analysis (the paper's Equation 1)."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from frr.study.stage import Stage
 
 
 def reduce(provenance: Provenance, dumps: list[Path], out: Path) -> None:
-    views = (one for name in ("depth", "time") for one in pool_folds(read_view(dumps, name)))
+    views = (view for name in ("depth", "time") for view in pool_folds(read_view(dumps, name)))
     write_representations(out, {**provenance, **engine_of(dumps)}, views)
 
 

@@ -1,4 +1,4 @@
-"""Writing the study's report."""
+"""Write the study's report."""
 
 import io
 from pathlib import Path
@@ -20,8 +20,10 @@ from frr.study.study import Study
 
 
 class ReportJob(Record):
+    """What the report shows besides its tables, figures and excerpts."""
+
     study: dict[str, Any]
-    """Its settings, as the report shows them."""
+    """The study's settings, as the report shows them."""
     reported: dict[str, tuple[int, ...]]
     """The reported timestamps of each `AUTHOR/FAMILY`."""
     megabytes: float
@@ -59,8 +61,9 @@ def write_report(
     models: list[dict[str, Any]],
     out: Path,
 ) -> None:
-    """`models` says how each was run."""
-    YAML().dump(settings.study, as_yaml := io.StringIO())
+    """Render the report as one HTML file. `models` says how each model was run, as in `how_run`."""
+    as_yaml = io.StringIO()
+    YAML().dump(settings.study, as_yaml)
     about = {
         "study": settings.study["study"],
         "settings": as_yaml.getvalue(),
@@ -81,7 +84,7 @@ def write_report(
 
 
 def _by_puzzle(excerpts: list[Excerpt]) -> list[Excerpt]:
-    """An order in which every naming has one trace before any has two, and steered ones lead."""
+    """Sort so that every naming has one trace before any has two, with steered traces first."""
     return sorted(excerpts, key=lambda excerpt: (excerpt.puzzle, not excerpt.comparisons))
 
 

@@ -1,4 +1,4 @@
-"""Letting a model read a shard of traces again, under the controls that C1 and C2 need."""
+"""Let a model read a shard of traces again, under the controls that C1 and C2 need."""
 
 from functools import partial
 from pathlib import Path
@@ -22,20 +22,20 @@ from frr.study.study import Study, shard_range
 
 
 class RereadJob(DumpJob):
+    """The settings of a dump, and the design of the rereading."""
+
     design: RereadingDesign
     end: int
     """Puzzles from this one on are left out."""
     balanced_prompts: PromptsJob | None
-    """Where the traces were written under one order, the prompts that take the place of theirs."""
+    """The prompts that replace the traces' own, if those were written in a fixed order."""
 
     @classmethod
     def of_shard(
         cls, study: Study, model: str, author: str, family: str, naming: str, shard: str
     ) -> Self:
         if study.config.rereading is None:
-            raise InputError(
-                "the study reads no trace again: remove `rereading: null` from its file"
-            )
+            raise InputError("rereading is off: remove `rereading: null` from the study's file")
         balanced = None
         if study.is_reread_in_balance(author, family):
             balanced = PromptsJob.of(study, family, naming).model_copy(update={"order": "balanced"})
@@ -49,7 +49,7 @@ class RereadJob(DumpJob):
 
 
 class RereadFiles(Record):
-    """Files beside the job's inputs and outputs. As with a journal, a change reruns nothing."""
+    """Files that the job uses besides its inputs and outputs. A change to them reruns nothing."""
 
     kind: str
     puzzles: Path
@@ -65,7 +65,7 @@ class RereadFiles(Record):
             kind=study.config.families[family].kind,
             puzzles=Path(fill(study.layout.puzzles, family=family)),
             dump=Path(fill(study.layout.dump, **where, shard=shard)),
-            dump_journal=Path(str(reader_journal_of("dump")(study, **where))),
+            dump_journal=Path(reader_journal_of("dump")(study, **where)),
         )
 
 
@@ -81,14 +81,17 @@ def reread(
     journal: Path,
     out: Path,
 ) -> None:
-    runner, sampling = reading_runner(provenance, settings, hardware, model), settings.sampling
+    """Reread the shard's selected traces with probe sentences, and write the states."""
+    sampling = settings.sampling
+    runner = reading_runner(provenance, settings, hardware, model)
     task, selected = selected_traces(settings, runner.model, prompts, traces, selected_by)
-    selected, ahead = [trace for trace in selected if trace.puzzle < settings.end], None
+    selected = [trace for trace in selected if trace.puzzle < settings.end]
+    ahead = None
     if settings.balanced_prompts:
         _, balanced = word_puzzles(settings.balanced_prompts, related.kind, related.puzzles)
         reader = Reader(runner.model, settings.prompt_format, sampling.max_tokens)
         selected = [reader.after_prompt(trace, balanced[trace.puzzle].text) for trace in selected]
-    else:
+    else:  # The text is the dump's own, so this pass captures the dump as well.
         ahead = DumpAhead(
             related.dump,
             Journal(related.dump_journal),

@@ -1,4 +1,4 @@
-"""Letting a model answer a shard of puzzles."""
+"""Let a model answer a shard of puzzles."""
 
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -28,8 +28,10 @@ from frr.traces.records import Authorship, Trace, read_traces
 
 
 class RolloutJob(GenerationJob):
+    """The settings of the model that writes one shard of traces."""
+
     puzzles: tuple[int, int]
-    """[start, end)"""
+    """The shard's puzzles, as [start, end)."""
 
     @classmethod
     def of(cls, study: Study, author: str, shard: str) -> Self:
@@ -37,14 +39,14 @@ class RolloutJob(GenerationJob):
 
 
 class RolloutReuse(Record):
-    """Work that a rollout shares with others. As with a journal, a change reruns nothing."""
+    """Where a rollout can share work with others. A change to this reruns nothing."""
 
     archive: str | None
     """The pattern of this model's archived traces of this family, with the naming left open."""
     kind: str
     puzzles: Path
     other_namings: tuple[PromptsJob, ...]
-    """Those that are decoded in the same batch."""
+    """The other namings that are decoded in the same batch."""
 
     @classmethod
     def of(cls, study: Study, author: str, family: str, naming: str) -> Self:
@@ -70,13 +72,14 @@ class NamingRollout:
         stored: Path,
         archive: str | None,
     ) -> None:
-        """A trace goes on from the `archive`, or else from the shard's own `stored` file."""
+        """Resume each trace from the `archive`, or else from the shard's own `stored` file."""
         limit, form = settings.decoding.max_tokens, settings.prompt_format
         encoded = {
             prompt.puzzle: prompt_tokens(runner.codec, form, prompt.text)
             for prompt in prompts[slice(*settings.puzzles)]
         }
-        if (longest := max(map(len, encoded.values()))) >= limit:
+        longest = max(map(len, encoded.values()))
+        if longest >= limit:
             raise InputError(f"decoding.max_tokens is {limit}, but a prompt alone takes {longest}")
         self.requests = {
             (puzzle, sample): generation_request(settings, task, puzzle, sample, tokens)
@@ -90,7 +93,7 @@ class NamingRollout:
         if archive:
             archived |= read_archived(Path(fill(archive, naming=task.naming.name)))
         starts = [archived.get(key) for key in self.archive_keys]
-        self.drafts = runner.drafts([*self.requests.values()], Journal(journal), archived=starts)
+        self.drafts = runner.drafts(list(self.requests.values()), Journal(journal), archived=starts)
 
 
 def _archive_key(runner: Runner, settings: RolloutJob, request: Generate) -> str:
@@ -100,12 +103,14 @@ def _archive_key(runner: Runner, settings: RolloutJob, request: Generate) -> str
 def _stored_traces(runner: Runner, task: Task, path: Path) -> dict[str, ArchivedTrace]:
     """Return, by key, the traces in a shard's file if this same model and engine wrote them."""
     try:
-        made, traces = read_header(path, "traces")["provenance"], read_traces(path)[1]
+        made = read_header(path, "traces")["provenance"]
+        _, traces = read_traces(path)
     except (FileNotFoundError, DamagedFileError):
         return {}
     if made.get("model") != runner.provenance["model"]:
         return {}
-    settings, found = RolloutJob.model_validate(made["arguments"]["settings"]), {}
+    settings = RolloutJob.model_validate(made["arguments"]["settings"])
+    found = {}
     for trace in traces:
         assert isinstance(trace, Trace)
         prompt, response = trace.tokens[: trace.prompt_length], trace.tokens[trace.prompt_length :]
@@ -133,11 +138,12 @@ def rollout(
     journal: Path,
     out: Path,
 ) -> None:
+    """Generate whatever the shard's traces still lack, and write them."""
     runner = Runner(provenance, settings, hardware, model)
     rollout_of = partial(NamingRollout, runner, settings, archive=reuse.archive)
-    # The first of a shard's jobs writes for them all, and the others find it in their journals.
-    turn = FileLock(journal.with_name(f".{settings.puzzles[0]}.lock"))
-    with turn if reuse.other_namings else nullcontext():
+    # The first of a shard's jobs decodes all its namings. The others then read their journals.
+    lock = FileLock(journal.with_name(f".{settings.puzzles[0]}.lock"))
+    with lock if reuse.other_namings else nullcontext():
         own = rollout_of(*read_prompts(prompts), journal, out)
         every = [own.drafts]
         for wording in reuse.other_namings if own.drafts.unfinished() else ():
@@ -146,7 +152,8 @@ def rollout(
             its_journal = journal.with_name(task.naming.name)
             every.append(rollout_of(task, worded, its_journal, its_file).drafts)
         runner.finish(every, partial(runner.engine, settings.decoding.max_tokens, hooks=False))
-    drafts, traces = own.drafts.latest(), []
+    drafts = own.drafts.latest()
+    traces = []
     for ((puzzle, sample), request), draft in zip(own.requests.items(), drafts, strict=True):
         result = draft.within(request)
         tokens = [*request.tokens, *result.tokens]

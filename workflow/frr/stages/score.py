@@ -1,4 +1,4 @@
-"""Judging the answers in a shard of traces."""
+"""Judge the answers in a shard of traces."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -36,7 +36,8 @@ def judge_traces(scoring: ScoringSettings, prompts: Path, traces: Path) -> list[
     authorship, stored = read_traces(traces)
     # A rewritten trace is judged by what its author wrote.
     written_task = task.model_copy(update={"naming": authorship.rewritten_from or task.naming})
-    judge, scores = Judge(written_task, scoring), []
+    judge = Judge(written_task, scoring)
+    scores = []
     for trace in stored:
         judgement: Judgement | None
         length: int | None

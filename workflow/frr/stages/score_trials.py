@@ -1,4 +1,4 @@
-"""Judging the answers that a shard of trials ended with."""
+"""Judge the answers that a shard of trials ended with."""
 
 from pathlib import Path
 
@@ -21,20 +21,21 @@ def score_trials(
     trials: Path,
     out: Path,
 ) -> None:
+    """Write each trial's outcome, with a judgement of its answer in place of its continuation."""
     task, by_puzzle = read_prompts(prompts)
     stored = {(one.puzzle, one.sample): one for one in read_records(traces, "traces", Trace)}
-    judge, outcomes = Judge(task, scoring), []
+    judge = Judge(task, scoring)
+    outcomes = []
     for trial in read_records(trials, "interventions", TrialResult):
-        summary, trace, verdict = dict(trial), stored[trial.puzzle, trial.sample], None
+        trace = stored[trial.puzzle, trial.sample]
+        summary = dict(trial)
+        verdict, tokens = None, None
         if rest := summary.pop("continuation"):
             response = "".join(trace.pieces[trace.prompt_length : rest.prefix_length]) + rest.text
             problem = by_puzzle[trial.puzzle].problem
             verdict = judge.judge(problem, response, trace.thinking_tag, rest.truncated)
-        outcomes.append(
-            TrialOutcome(
-                **summary, verdict=verdict, continuation_tokens=len(rest.tokens) if rest else None
-            )
-        )
+            tokens = len(rest.tokens)
+        outcomes.append(TrialOutcome(**summary, verdict=verdict, continuation_tokens=tokens))
     about = {**read_header(trials, "interventions")["about"], "naming": task.naming.name}
     write_records(out, "outcomes", {**provenance, **engine_of([trials])}, outcomes, about)
 

@@ -1,4 +1,4 @@
-"""Listing the tokens that each concept's cross-naming vector favours."""
+"""List the tokens that each concept's cross-naming vector favours."""
 
 from itertools import product
 from pathlib import Path
@@ -24,12 +24,14 @@ _CELL = ["kind", "layer", "timestamp", "concept", "namings"]
 
 
 class UnembedJob(Reading):
+    """A reading, and how many tokens to list for each of its vectors."""
+
     tokens: int
 
     @classmethod
     def of(cls, study: Study, model: str, author: str, family: str) -> Self:
         if study.config.unembedding is None:
-            raise InputError("add `unembedding: {}` to the study's file")
+            raise InputError("unembedding is off: add `unembedding: {}` to the study's file")
         reading = study.reading(model, author, family)
         return narrow(cls, reading, tokens=study.config.unembedding.tokens)
 
@@ -41,20 +43,21 @@ def unembed(
     representations: list[Path],
     out: Path,
 ) -> None:
+    """Write the top tokens of each centred cross-naming vector, by analysis layer and timestamp."""
     from frr.engines.unembedding import load_ends, logits_of
 
     fetched = read_model(model)
     ends = load_ends(fetched.folder(), fetched.remote_code)
     tokenizer = Tokenizer.from_file(str(fetched.folder() / "tokenizer.json"))
-    activations = MeanActivations(
-        settings, dict(zip(settings.namings, representations, strict=True))
-    )
+    files = dict(zip(settings.namings, representations, strict=True))
+    activations = MeanActivations(settings, files)
     rows = []
     for layer, kind in product(settings.layers, activations.kinds):
         data = activations.centred(layer, kind)
         for timestamp in activations.timestamps:
             every = data.at(timestamp)[0]
-            if not len(vectors := every[present(every)]):
+            vectors = every[present(every)]
+            if not len(vectors):
                 continue
             # A model may have more rows than its tokenizer has tokens.
             logits = logits_of(ends, vectors.mean(axis=0))[:, : tokenizer.get_vocab_size()]

@@ -1,4 +1,4 @@
-"""Pooling a naming's chosen traces into steering vectors. None of them is held out."""
+"""Pool a naming's chosen traces into steering vectors. No held-out trace is used."""
 
 import logging
 from collections.abc import Iterable, Mapping
@@ -20,6 +20,8 @@ log = logging.getLogger("frr")
 
 
 class VectorsJob(VectorSettings):
+    """The study's `vectors` settings, and the first puzzle that the vectors must not use."""
+
     first_held_out: int
 
     @classmethod
@@ -44,7 +46,8 @@ def vectors(
     selected_by: list[Path],
     out: Path,
 ) -> None:
-    engine_of(dumps)
+    """Pool the chosen traces at every layer and reported timestamp, and write the vectors."""
+    engine_of(dumps)  # Raises if the inputs come from different engines.
     view = read_view(dumps, "depth")
     if settings.select == "all":
         chosen = settings.choose((trace.puzzle, trace.sample) for trace in view.traces())
@@ -59,13 +62,13 @@ def vectors(
     pooled = pool_traces(view, set(chosen))
     for timestamp in pooled.timestamps:
         concept, fewest = pooled.scarcest_concept(timestamp, KINDS)
-        log.info(
-            "at %d, %d of %d traces mention %s", timestamp, fewest, len(pooled.puzzles), concept
-        )
+        total = len(pooled.puzzles)
+        log.info("at timestamp %d, %d of %d traces mention %s", timestamp, fewest, total, concept)
     write_representations(out, provenance, [("depth", pooled)])
 
 
 def _chosen_traces(tracked: Mapping[str, str], by_file: list[Correctness]) -> object:
+    """Return the correct traces that would be pooled. Only a change to these reruns the job."""
     correct = (trace for correctness in by_file for trace in correct_traces(correctness))
     return VectorsJob.model_validate_json(tracked["settings"]).choose(correct)
 

@@ -1,4 +1,4 @@
-"""Tabling what a study's windows hold, before any dump."""
+"""Tabulate what a study's windows hold, before any dump is made."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -29,6 +29,8 @@ log = logging.getLogger("frr")
 
 
 class WindowsJob(WindowSettings):
+    """The windows of one reading, and the format in which its reader sees the traces."""
+
     prompt_format: PromptFormat
 
     @classmethod
@@ -59,6 +61,7 @@ def windows(
     selected_by: list[Path],
     out: Path,
 ) -> None:
+    """Write the mentions in each naming, timestamp and concept, with any shortfall and advice."""
     sampling, namings = settings.sampling, settings.reading.namings
     reader = Reader(read_model(model), settings.prompt_format, sampling.max_tokens)
     shards, scored = by_naming(namings, traces), by_naming(namings, selected_by)

@@ -1,4 +1,4 @@
-"""Tabling how many word problems have a word that is replaced."""
+"""Tabulate how many word problems have a word that is replaced."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Drawing Snakemake's graph of the rules that a study uses: the paper's Figure 1."""
+"""Draw Snakemake's graph of the rules that a study uses, which is the paper's Figure 1."""
 
 import json
 import tempfile
@@ -24,8 +24,10 @@ def workflow_graph(
     pdf: Path,
     csv: Path,
 ) -> None:
+    """Draw the graph, and write its edges to `csv`. `study` is the study's settings as JSON."""
     with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "study.json")).write_text(study, encoding="utf-8")
+        file = Path(folder, "study.json")
+        file.write_text(study, encoding="utf-8")
         jobs = StudyFolder([file]).jobs(snakefile=snakefile)
     # Tables, figures and the report would be most of the graph, so they are one node.
     pipeline = {job.rule for job in jobs if job.wildcards.keys() - {"table"}}
