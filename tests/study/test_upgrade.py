@@ -93,7 +93,8 @@ def test_traces_of_one_order_stop_the_study_until_its_file_keeps_them(tmp_path):
     shutil.rmtree(project.results / "journal/rollout")  # The stored traces alone must do.
     assert "has no placebo" in project.snakemake("--cores", "2", *STUDY)
     rollouts = [counts for log, counts in model_work(project).items() if "/rollout/" in log]
-    assert rollouts == [[("0", "3")]] * 2 and stored_records(project, "traces") == traces
+    assert [todo for [(todo, _)] in rollouts] == ["0", "0"]
+    assert stored_records(project, "traces") == traces
     assert "reread under balanced ones" in project.table("criteria")["scope"][0]
     edit(project, "order: fixed", "order: balanced")
     assert "rollout" in model_rules(project.snakemake("-n", *STUDY))

@@ -6,6 +6,7 @@ import pytest
 
 from frr.prompts.records import read_prompts
 from support.project import Project, model_jobs, rules_run, small_study
+from support.tiny import DEPTH, saved_model
 
 JUDGE = """\
 from pathlib import Path
@@ -25,6 +26,8 @@ STEERING = {"probe": "negative", "window": [0, 40], "timestamp": 60, "layers": [
 def study(**scoring):
     family = {"prompts": "p.csv", "concepts": ["clear", "holding"], "held_out": 2}
     return small_study() | {
+        "models": ["tiny"],
+        "registry": {"tiny": {"source": "./tiny", "layers": DEPTH, "context": 2048, "gpus": 0}},
         "families": {"mine": family | {"namings": ["random-1", "random-2"]} | scoring},
         "decoding": {"max_tokens": 80},
         "representations": {"window": 60, "stride": 60, "timestamps": [60], "layers": [2]},
@@ -44,6 +47,7 @@ def judged(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("judged"), BY_FUNCTION)
     rows = (f"{n},{'so ' * n}a clear b holding c clear d holding,x" for n in range(5))
     (project.folder / "p.csv").write_text("\n".join(["id,prompt,answer", *rows]))
+    saved_model(project.folder / "tiny")
     (project.folder / "judges").mkdir()
     (project.folder / "judges/judge.py").write_text(JUDGE)
     (project.folder / "judges/also_right.txt").write_text("")

@@ -34,7 +34,7 @@ for analysis in study.catalogue.analyses.values():
 
 
 rule unembed:
-    """Loads only the model's last norm and its unembedding, so it needs no GPU."""
+    """Lists the tokens that each vector favours. It loads only the unembedding, with no GPU."""
     input:
         model=layout.model,
         representations=in_analysed_namings(layout.representations),

@@ -41,7 +41,7 @@ os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.ge
 
 @contextmanager
 def without_traceback():
-    """Shows a user's mistake as Snakemake shows its own errors."""
+    """Show a user's mistake as Snakemake shows its own errors."""
     try:
         yield
     except InputError as error:
@@ -49,7 +49,7 @@ def without_traceback():
 
 
 def load_study():
-    """Reads the study's files itself. Snakemake's `config` is YAML 1.1, and would inherit."""
+    """Load the study's files. Snakemake's own `config` is YAML 1.1, which reads `on` as true."""
     given = workflow.config_settings
     files = [Path(file) for file in given.configfiles] or [HOME / "config" / "config.yaml"]
     study = Study(load_config(files, HOME / "config" / "models.yaml", given.config))
@@ -62,7 +62,7 @@ def load_study():
 
 
 def set_aside_leftovers():
-    """Moves the tables and figures that the study no longer gives, so that none looks current."""
+    """Move the tables and figures that the study no longer gives, so that none looks current."""
     asked_for = {str(path) for job in workflow.dag.jobs for path in job.output}
     if moved := set_aside_tables_and_figures(study, asked_for.union(paper.current_files(study))):
         logger.warning(
@@ -94,12 +94,12 @@ wildcard_constraints:
 
 
 def one_of(names):
-    """A wildcard constraint for these names. With none, it matches nothing."""
+    """Return a wildcard constraint that matches these names. With none, it matches nothing."""
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
 def in_snakemake_report(path, category):
-    """Marks an output for `snakemake --report`. Its rule needs the param `caption`."""
+    """Mark an output for `snakemake --report`. Its rule needs the param `caption`."""
     return report(path, caption="caption.rst", category=category)
 
 
@@ -109,7 +109,7 @@ def figure_outputs(name, category):
 
 
 def as_text(text):
-    """A param whose braces Snakemake does not take for wildcards."""
+    """Return a param whose braces Snakemake does not take for wildcards."""
     return lambda _: text
 
 
@@ -117,7 +117,7 @@ def as_text(text):
 
 
 def cpu_job(mem_mb, minutes):
-    """For a job that is submitted with no GPU."""
+    """Return the resources of a job that is submitted with no GPU."""
     return {
         "mem_mb": lambda _, attempt: budgets.grown_memory(mem_mb, attempt),
         "runtime": lambda _, attempt: budgets.grown_time(minutes, attempt),
@@ -125,7 +125,7 @@ def cpu_job(mem_mb, minutes):
 
 
 def model_entry(rule_name, wildcards):
-    """The registry entry of the model that a job loads."""
+    """Return the registry entry of the model that a job loads."""
     return study.config.entry(wildcards[budgets.MODEL_RULES[rule_name]])
 
 
@@ -134,7 +134,7 @@ def model_cpus(rule_name):
 
 
 def model_job(rule_name):
-    """For a job that loads a model: one task on one node, sized by the model's registry entry."""
+    """Return the resources of a job that loads a model: one task, sized by its registry entry."""
     return {
         "gpu": lambda w: model_entry(rule_name, w).gpus,
         "nodes": 1,
@@ -153,7 +153,7 @@ def model_job(rule_name):
 
 
 def when_asked_for(list_files, *arguments):
-    """A target's inputs. Only a target that is asked for says that the study cannot give it."""
+    """Return an input function, so that a target which the study cannot give fails only on request."""
 
     def inputs(wildcards):
         with without_traceback():
@@ -168,7 +168,7 @@ def in_every_naming(pattern, author, family):
 
 
 def in_analysed_namings(pattern, puzzles=lambda family: None):
-    """Every shard, or those that hold the family's `puzzles`, of each analysed naming in turn."""
+    """Return an input function that lists each analysed naming's shards, or those with `puzzles`."""
 
     def inputs(w):
         shards = study.shards(w.family, puzzles(w.family)) if "{shard}" in pattern else [""]
@@ -191,18 +191,18 @@ def extraction_scores(wildcards):
 
 
 def judge_files(wildcards):
-    """The files of the user's function that judges a family, if it has one."""
+    """List the files of the user's function that judges a family, if it has one."""
     return list(study.config.families[wildcards.family].scoring_settings().judge_files())
 
 
 def plugin_probes(w):
-    """The source files of any plug-in whose probe a job runs."""
+    """List the source files of any plug-in whose probe a job runs."""
     experiments = study.group(w.author, w.family, w.naming, w.group).values()
     return study.catalogue.sources(*map(study.probe_of, experiments))
 
 
 def of_experiment(pattern, author, name):
-    """An experiment's trials or outcomes, in each naming and shard."""
+    """List an experiment's trials or outcomes, in each naming and shard."""
     experiment = study.config.experiments[name]
     family = study.config.family_of(experiment)
     return paths(
@@ -237,7 +237,7 @@ def experiment_files(wildcards):
 
 
 def imported_file(wildcards):
-    """A user's file, or a download."""
+    """Give the file that traces are imported from: the user's own, or a download."""
     naming = study.written_in(wildcards.author, wildcards.naming)
     location = study.config.imports[wildcards.author].location(naming)
     if is_url(location):

@@ -27,7 +27,7 @@ rule import_traces:
 
 
 rule fetch:
-    """All that needs the internet, other than endpoints."""
+    """Downloads all that the study needs from the internet, other than endpoints' replies."""
     input:
         paths(layout.model, model=[use.name for use in study.config.readers]),
         paths(layout.puzzles, family=study.config.families),

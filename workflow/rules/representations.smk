@@ -1,5 +1,5 @@
 rule survey_windows:
-    """Needs only traces, so `snakemake windows` shows whether the dumps are worth making."""
+    """Counts what each window holds. It needs only traces, so `snakemake windows` can run before any dump."""
     input:
         model=layout.model,
         prompts=in_analysed_namings(layout.prompts),
@@ -30,7 +30,7 @@ rule dump:
 
 
 rule reread:
-    """Probe sentences and their controls, for C1 and C2. The same pass captures the dump."""
+    """Reads probe sentences and their controls, for C1 and C2. The same pass captures the dump."""
     input:
         model=layout.model,
         prompts=layout.prompts,
@@ -46,7 +46,7 @@ rule reread:
 
 
 rule capture_mentions:
-    """A state for each mention. Only a study with `mention_states` has these jobs."""
+    """Stores the state at each mention. Only a study with `mention_states` has these jobs."""
     input:
         model=layout.model,
         prompts=layout.prompts,
@@ -73,7 +73,7 @@ rule reduce:
 
 
 rule vectors:
-    """Reads no shard that holds only held-out puzzles."""
+    """Pools steering vectors from the dumps of the puzzles that are not held out."""
     input:
         dumps=lambda w: paths(layout.dump, model=w.author, shard=extraction_shards(w)),
         selected_by=extraction_scores,

@@ -1,5 +1,5 @@
 rule fetch_model:
-    """Runs where Snakemake does, since compute nodes may have no internet."""
+    """Downloads a model. It runs where Snakemake does, since compute nodes may have no internet."""
     input:
         files=lambda w: study.weights(w.model).local_files(),
     output:

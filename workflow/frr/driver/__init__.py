@@ -1,1 +1,1 @@
-"""The only part that knows Snakemake: it decides, or asks, which results are still good."""
+"""The only package that knows Snakemake: which results are stale, packs, SLURM and the console."""

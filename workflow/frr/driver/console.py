@@ -16,7 +16,7 @@ from typing import Any
 from snakemake.logging import logger
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from frr.driver.ending import Unfinished, failure_lines, verdict_lines
+from frr.driver.ending import RUN_AGAIN, Unfinished, failure_lines, verdict_lines
 from frr.driver.rules import options_of
 from frr.driver.steps import OTHER, step_of
 from frr.driver.tracking import SMALL_JOB_SECONDS, Planned, Tracker
@@ -28,8 +28,9 @@ from frr.study.study import Study
 
 FULL_LOG_VARIABLE = "FRR_FULL_LOG"
 _QUIET_SECONDS = 60
-"""Between lines of progress, where they cannot replace each other."""
-_NOTHING_TO_DO, _LAST_WORDS = "Nothing to be done", "Complete log"
+"""The time between lines of progress when the output is not a terminal."""
+_NOTHING_TO_DO, _END_OF_RUN = "Nothing to be done", "Complete log"
+_JOB_EVENTS = (LogEvent.JOB_INFO, LogEvent.JOB_ERROR, LogEvent.JOB_FINISHED)
 _BEFORE_A_RUN = (
     *("Assuming unrestricted", "Building DAG", "Using shell", "Conda environments: ignored"),
     *("Config file", "host:", "Group jobs", "Singularity containers"),
@@ -41,29 +42,32 @@ _ECHOES_OF_A_FAILURE = (
 
 
 def install(workflow: Any, study: Study) -> None:
-    """A dry run keeps Snakemake's own console, and so does a user's `--logger` or `--quiet`."""
+    """Add frr's console to a run. A dry run, `--logger` and `--quiet` keep Snakemake's own."""
     settings = workflow.output_settings
     own = [one for one in logger.handlers if one.name == "DefaultStreamHandler"]
     if own and workflow.is_main_process and not (settings.dryrun or settings.quiet):
         full = settings.verbose or settings.printshellcmds or os.environ.get(FULL_LOG_VARIABLE)
-        logger.addHandler(console := Console(workflow, study, brief=not full))
+        console = Console(workflow, study, brief=not full)
+        logger.addHandler(console)
         if not full:
             own[0].addFilter(console.lets_through)
 
 
 class Console(logging.Handler):
+    """Follows Snakemake's log events, and prints a run's progress and how it ended."""
+
     def __init__(self, workflow: Any, study: Study, brief: bool) -> None:
         super().__init__()
         self._workflow, self._study, self._brief = workflow, study, brief
         self._tracker: Tracker | None = None
         self._log_starts: dict[Path, int] = {}
-        """Where this run starts in each job's log."""
+        """The size of each job's log when this run began."""
         self._said_by_executor: dict[int, str] = {}
         self._succeeded, self._closing = False, threading.Event()
         self._live, self._last_line = brief and sys.stderr.isatty(), time.monotonic()
 
     def lets_through(self, record: logging.LogRecord) -> bool:
-        """Which of Snakemake's own messages a brief console shows. Its log file has them all."""
+        """Whether the brief console shows this message of Snakemake. Its log file has them all."""
         event, text = getattr(record, "event", None), str(record.msg)
         if event == LogEvent.JOB_ERROR:
             shown = self._is_users_own(vars(record)["jobid"])
@@ -80,33 +84,24 @@ class Console(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         event, given = getattr(record, "event", None), vars(record)
-        if event == LogEvent.RUN_INFO and self._tracker is None and self._is_a_run():
+        if event == LogEvent.RUN_INFO and self._tracker is None and not self._workflow.touch:
             self._begin()
-        elif self._tracker and event in (
-            LogEvent.JOB_INFO,
-            LogEvent.JOB_ERROR,
-            LogEvent.JOB_FINISHED,
-        ):
+        elif self._tracker and event in _JOB_EVENTS:
             self._note(self._tracker, event, given.get("jobid", given.get("job_id")))
             if event == LogEvent.JOB_ERROR:
                 self._said_by_executor[given["jobid"]] = given["rule_msg"] or ""
-        elif str(record.msg).startswith((_NOTHING_TO_DO, _LAST_WORDS)):
-            self._succeeded = self._tracker is None or len(self._tracker.done) >= len(
-                self._tracker.jobs
-            )
+        elif str(record.msg).startswith((_NOTHING_TO_DO, _END_OF_RUN)):
+            self._succeeded = self._tracker is None or self._tracker.is_finished
         elif event == LogEvent.ERROR:
             self._succeeded = False
 
     def close(self) -> None:
-        """Snakemake closes its handlers last of all, so this ends the console."""
+        """Print the verdicts or the failures. Snakemake closes its handlers last of all."""
         if not self._closing.is_set():
             self._closing.set()
             if lines := self._success() if self._succeeded else self._failure():
                 self._say("", *lines)
         super().close()
-
-    def _is_a_run(self) -> bool:
-        return not (self._workflow.dryrun or self._workflow.touch)
 
     def _is_users_own(self, job: int) -> bool:
         planned = self._tracker.jobs.get(job) if self._tracker else None
@@ -149,15 +144,13 @@ class Console(logging.Handler):
                     return
                 if self._live:
                     width = shutil.get_terminal_size().columns - 1
-                    print(
-                        f"\r\x1b[K  {self._progress(tracker)}"[: width + 4], end="", file=sys.stderr
-                    )
-                    sys.stderr.flush()
+                    line = f"  {self._progress(tracker)}"[:width]
+                    print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
                 elif time.monotonic() - self._last_line > _QUIET_SECONDS:
                     self._say(f"  {self._progress(tracker)}")
 
     def _progress(self, tracker: Tracker) -> str:
-        """With the last word of the model job that has run longest."""
+        """Return the line of progress, with the latest count of the longest-running model job."""
         jobs = (tracker.jobs[job] for job in tracker.running)
         log = next((job.log for job in jobs if job.rule in MODEL_RULES), None)
         status = self._status(log)
@@ -166,18 +159,16 @@ class Console(logging.Handler):
     def _success(self) -> list[str]:
         layout = self._study.layout
         checked = {str(path) for job in self._workflow.dag.jobs for path in job.output}
-        criteria = fill(layout.table, table="criteria")
-        lines = (
-            list(verdict_lines(Path(criteria)))
-            if criteria in checked and Path(criteria).exists()
-            else []
-        )
+        criteria = Path(fill(layout.table, table="criteria"))
+        has_verdicts = str(criteria) in checked and criteria.exists()
+        lines = list(verdict_lines(criteria)) if has_verdicts else []
         if layout.report in checked and Path(layout.report).exists():
             return [*lines, f"Report: {layout.report}"]
         return [*lines, f"Done. The results are in {self._study.results}."]
 
     def _failure(self) -> list[str]:
-        if (tracker := self._tracker) is None or len(tracker.done) >= len(tracker.jobs):
+        tracker = self._tracker
+        if tracker is None or tracker.is_finished:
             return []
         failed = [
             Unfinished(job.rule, job.log, self._status(job.log), self._said_by_executor[number])
@@ -185,13 +176,9 @@ class Console(logging.Handler):
             if number in tracker.failed
         ]
         logs = ", ".join(map(os.path.relpath, self._workflow.logger_manager.get_logfile()))
-        return [
-            f"Stopped with {len(tracker.done)} of {len(tracker.jobs)} jobs done. Full log: {logs}",
-            *(
-                list(failure_lines(failed))
-                or ["Next: run the same command again. Finished work is kept."]
-            ),
-        ]
+        count = f"{len(tracker.done)} of {len(tracker.jobs)}"
+        causes = list(failure_lines(failed)) or [f"Next: {RUN_AGAIN}"]
+        return [f"Stopped with {count} jobs done. Full log: {logs}", *causes]
 
     def _status(self, log: Path | None) -> JobStatus | None:
         return read_status(log, since=self._log_starts.get(log, 0)) if log else None

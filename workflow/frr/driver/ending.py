@@ -17,17 +17,17 @@ from frr.reporting.words import with_interval
 from frr.storage.tables import read_table
 
 _MOST_CAUSES, _WIDTH = 3, 100
-_AGAIN = "run the same command again. Finished work is kept."
+RUN_AGAIN = "run the same command again. Finished work is kept."
 _NEXT_STEPS = {
-    "refused": f"Correct that, and {_AGAIN}",
-    "killed": f"If memory ran out, raise `memory_gb` or the rule's `mem_mb`. Then {_AGAIN}",
-    "stopped": f"If it was out of time, lower the model's `tokens_per_second`. Then {_AGAIN}",
-    "failed": f"Read the log, and check the set-up with `frr doctor`. Then {_AGAIN}",
+    "refused": f"Correct that, and {RUN_AGAIN}",
+    "killed": f"If memory ran out, raise `memory_gb` or the rule's `mem_mb`. Then {RUN_AGAIN}",
+    "stopped": f"If it was out of time, lower the model's `tokens_per_second`. Then {RUN_AGAIN}",
+    "failed": f"Read the log, and check the set-up with `frr doctor`. Then {RUN_AGAIN}",
 }
 
 
 def verdict_lines(criteria: Path, most: int | None = None) -> Iterator[str]:
-    """A line for each criterion, and its scope. Past `most` criteria, a line for each model."""
+    """Yield a line for each verdict and its scope, or past `most` lines one for each model."""
     table = read_table(criteria)
     readings = groups(table, READING)
     for rows in readings[:most]:
@@ -55,6 +55,8 @@ def _scope_lines(rows: pd.DataFrame) -> Iterator[str]:
 
 
 class Unfinished(NamedTuple):
+    """A job that has started or failed, and has not finished."""
+
     rule: str
     log: Path | None
     status: JobStatus | None
@@ -63,9 +65,9 @@ class Unfinished(NamedTuple):
 
 
 def failure_lines(jobs: Sequence[Unfinished]) -> Iterator[str]:
-    """Jobs that failed for one cause, whatever the numbers in it, are told once."""
+    """Yield each cause of failure once, with a log, and then the next step to take."""
     by_cause: dict[tuple[str, str, str], list[tuple[str, Path | None]]] = defaultdict(list)
-    # By log, so that a run and `frr status` show the same one of them.
+    # Sorted, so that a run and `frr status` show the same job as the example of a cause.
     for job in sorted(jobs, key=lambda job: str(job.log)):
         event, cause = (job.status.event, job.status.detail) if job.status else ("", "")
         if event not in _NEXT_STEPS:

@@ -1,5 +1,6 @@
 """A study in its folder, and the jobs that Snakemake would run for it."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -29,19 +30,10 @@ class Job(Record):
     """The rules that make its inputs."""
     to_run: bool
     online: bool
-    """Whether it may reach Hugging Face."""
+    """Whether the job may reach Hugging Face."""
 
 
 JOBS = TypeAdapter(list[Job])
-
-
-class GraphRequest(Record):
-    """Which graph `frr.driver.inspection` is to build."""
-
-    snakefile: Path
-    configfiles: tuple[Path, ...]
-    changes: tuple[str, ...]
-    targets: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -54,10 +46,12 @@ class StudyFolder:
 
     @property
     def options(self) -> list[str]:
+        """The arguments that make `snakemake` run this study."""
         changes = ["--config", *self.changes] if self.changes else []
         return ["--configfile", *map(str, self.configfiles), *changes]
 
     def load(self) -> Study:
+        """Read and check the study's settings."""
         from snakemake.cli import parse_config
 
         if not (self.path / "Snakefile").is_file():
@@ -73,17 +67,12 @@ class StudyFolder:
             return Study(load_config(self.configfiles, Path("config/models.yaml"), changes))
 
     def jobs(self, *targets: str, snakefile: Path = Path("Snakefile")) -> list[Job]:
-        """All that the targets rest on, done or not, in an order in which they could run."""
-        question = GraphRequest(
-            snakefile=snakefile,
-            configfiles=tuple(self.configfiles),
-            changes=tuple(self.changes),
-            targets=targets,
-        )
+        """Return every job that the targets depend on, done or not, in an order that could run."""
         with tempfile.TemporaryDirectory() as scratch:
+            answer = Path(scratch, "jobs")
             done = subprocess.run(
-                [sys.executable, "-m", "frr.driver.inspection", answer := Path(scratch, "jobs")],
-                input=question.model_dump_json(),
+                [sys.executable, "-m", "frr.driver.inspection", answer, snakefile],
+                input=json.dumps([list(map(str, self.configfiles)), list(self.changes), targets]),
                 cwd=self.path,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -94,5 +83,5 @@ class StudyFolder:
             return JOBS.validate_json(answer.read_bytes())
 
     def jobs_to_run(self, *targets: str) -> list[Job]:
-        """Those that a run would start now."""
+        """Return the jobs that a run with these targets would start now."""
         return [job for job in self.jobs(*targets) if job.to_run]

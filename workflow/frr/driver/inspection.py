@@ -1,9 +1,10 @@
-"""Builds a study's graph with Snakemake's API, and writes down its jobs.
+"""Building a study's graph with Snakemake's API, and writing its jobs to a file.
 
-It runs as a process of its own: Snakemake changes the working folder and starts an event loop,
+This module runs as a process of its own: Snakemake changes the working folder and starts an event loop,
 neither of which a notebook would allow.
 """
 
+import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,18 +13,20 @@ from snakemake.api import SnakemakeApi
 from snakemake.cli import parse_config
 from snakemake.settings.types import ConfigSettings, DAGSettings, OutputSettings, ResourceSettings
 
-from frr.driver.folder import JOBS, GraphRequest, Job
+from frr.driver.folder import JOBS, Job
 from frr.driver.overrides import built_graph
 from frr.driver.rules import options_of
 
 
-def list_jobs(question: GraphRequest) -> list[Job]:
-    """Every job that the targets rest on. With no graph, it exits with Snakemake's message."""
-    config = ConfigSettings(parse_config(list(question.changes)), question.configfiles)
+def list_jobs(
+    snakefile: Path, files: list[str], changes: list[str], targets: list[str]
+) -> list[Job]:
+    """Return every job that the targets depend on, or exit with Snakemake's own error message."""
+    config = ConfigSettings(parse_config(changes), list(map(Path, files)))
     with SnakemakeApi(OutputSettings(dryrun=True, nocolor=True, enable_file_logging=False)) as api:
         try:
-            loaded = api.workflow(ResourceSettings(cores=1), config, snakefile=question.snakefile)
-            loaded.dag(DAGSettings(targets=frozenset(question.targets), force_incomplete=True))
+            loaded = api.workflow(ResourceSettings(cores=1), config, snakefile=snakefile)
+            loaded.dag(DAGSettings(targets=frozenset(targets), force_incomplete=True))
             return _jobs_of(built_graph(loaded))
         except Exception as error:
             api.print_exception(error)
@@ -39,7 +42,7 @@ def _jobs_of(dag: Any) -> list[Job]:
             outputs=tuple(map(Path, job.output)),
             needs=tuple(sorted({other.rule.name for other in dag.job_dependencies(job)})),
             to_run=dag.needrun(job),
-            online=(options := options_of(job)) is not None and options.online,
+            online=bool(options_of(job) and job.params.options.stage.online),
         )
         for level in dag.toposorted(set(dag.jobs))
         for job in sorted(level, key=lambda job: (job.rule.name, list(job.output)))
@@ -47,5 +50,5 @@ def _jobs_of(dag: Any) -> list[Job]:
 
 
 if __name__ == "__main__":
-    found = list_jobs(GraphRequest.model_validate_json(sys.stdin.read()))
+    found = list_jobs(Path(sys.argv[2]), *json.load(sys.stdin))
     Path(sys.argv[1]).write_bytes(JOBS.dump_json(found))

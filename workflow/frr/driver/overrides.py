@@ -1,4 +1,4 @@
-"""Makes Snakemake go by fingerprints, and leave a job's outputs to the job.
+"""Making Snakemake go by fingerprints, and leave a job's outputs to the job.
 
 Snakemake goes by file times and by its records in `.snakemake/`. So it reruns a copied study, and
 misses a changed setting once those records are lost. It offers no hook for this decision, so this
@@ -28,7 +28,7 @@ from frr.errors import InputError
 from frr.jobs.log import mark, read_status
 
 Replacement = Callable[..., Any]
-"""Takes the original function, and then its arguments."""
+"""A replacement takes Snakemake's original function, and then that function's arguments."""
 _is_file = cache(os.path.isfile)
 
 
@@ -42,7 +42,7 @@ def install() -> None:
 
 
 def built_graph(loaded: Any) -> Any:
-    """The graph of a workflow from Snakemake's API, which has no public way to give it."""
+    """Return the graph of a workflow that Snakemake's API has loaded. The API does not expose it."""
     workflow = loaded._workflow
     workflow._prepare_dag(forceall=False, ignore_incomplete=False, lock_warn_only=True, nolock=True)
     workflow._build_dag()
@@ -50,7 +50,7 @@ def built_graph(loaded: Any) -> Any:
 
 
 def confirm_fresh(dag: Any, advice: str) -> None:
-    """Fails if any stored result of the graph is stale."""
+    """Raise an error if any stored result of the graph is stale."""
     if stale := _stale_results(dag):
         raise WorkflowError(f"{describe(stale)}\n{advice}")
 
@@ -60,7 +60,7 @@ def _as_method(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _for_stages(ours: Callable[[Any], Any], when: Callable[[Any], bool] = bool) -> Replacement:
-    """Replaces a method whose object or argument is a job, for the jobs of frr's stages alone."""
+    """Return a replacement that calls `ours` for a stage's job, and the original for any other."""
 
     def either(original: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         job = next((one for one in arguments if isinstance(one, Job)), None)
@@ -93,7 +93,7 @@ async def _force_stale_results(original: Callable[..., Any], dag: Any) -> None:
 
 
 async def _add_repairs(original: Callable[..., Any], dag: Any, **options: Any) -> None:
-    """Adds jobs to those that must run. Forcing them would rerun all that follows from them."""
+    """Schedule the jobs that must run alone. Forcing them would rerun every later job as well."""
     wanted = vars(dag).get("repairs", ())
     repairs = [job for job in wanted if job in dag.jobs and not dag.finished(job)]
     for job in repairs:
@@ -162,11 +162,11 @@ OVERRIDES: dict[tuple[Any, str], Replacement] = {
     # the old one, a duplicate job must not delete a finished result, and attempts share a log.
     (Job, "remove_existing_output"): _for_stages(lambda _: _awaitable(None)),
     (Job, "cleanup"): _for_stages(_note_failure),
-    # Another attempt would not mend bad input.
+    # Another attempt would fail on the same bad input.
     (Job, "restart_times"): _for_stages(lambda _: 0, lambda job: _last_event(job) == "refused"),
     # A dead run needs no `--unlock`.
     (PersistenceBase, "lock"): lock_with_owner,
     # A user's file may be called `my {traces}.jsonl`.
     (_IOFile, "apply_wildcards"): _keep_braces,
 }
-"""What is still to be installed. test_overrides.py shows what goes wrong without each."""
+"""The overrides that `install` has yet to apply. docs/architecture.md says why each is needed."""

@@ -1,4 +1,4 @@
-"""Makes Snakemake run a pack of model jobs as one job, and then account for each of them.
+"""Making Snakemake run a pack of model jobs as one job, and then account for each of them.
 
 Snakemake's own groups start a process for every job, and so would load the model every time. Here
 one job of a pack, its leader, is scheduled and submitted. When it ends, each job's log says whether
@@ -32,6 +32,8 @@ _EXECUTORS = ("snakemake.executors.local", "frr.driver.slurm")
 
 @dataclass
 class PlannedPack:
+    """Model jobs that are to share one load of their model."""
+
     jobs: list[Any]
     inherited: Path | None = None
     """The file of an earlier driver's pack that has these jobs, and is still in the queue."""
@@ -39,14 +41,16 @@ class PlannedPack:
 
 @dataclass(frozen=True)
 class RunningPack:
+    """A pack whose leader has been started."""
+
     path: Path
     jobs: dict[Any, PackedJob]
     minutes: int
-    """Its time limit."""
+    """The pack's time limit."""
 
 
 def running_pack(job: Any) -> RunningPack | None:
-    """The pack that this job leads."""
+    """Return the pack that this job leads, if any."""
     return _running(job.dag.workflow.scheduler).get(job)
 
 
@@ -87,12 +91,12 @@ def _planned(scheduler: Any) -> list[PlannedPack]:
 
 
 def _leader(jobs: Sequence[Any]) -> Any:
-    """The one that has failed most, and so asks for the most memory."""
+    """Return the job that has failed most often, since it asks for the most memory."""
     return max(jobs, key=lambda job: job.attempt)
 
 
 def _only_leaders(original: Original, scheduler: Any) -> list[Any]:
-    """Holds back a pack's jobs until all are ready, or can never be."""
+    """Offer the scheduler only a pack's leader, once its other jobs are ready or never can be."""
     ready, dag = set(original(scheduler)), scheduler.workflow.dag
 
     @cache
@@ -129,6 +133,7 @@ def _take_followers_along(
 
 
 def _start(scheduler: Any, leader: Any, jobs: list[Any], inherited: Path | None) -> None:
+    """Write the pack's file, or reuse an earlier driver's, and record the pack as running."""
     study, dag = study_of(scheduler.workflow), scheduler.workflow.dag
     earlier = {one.output_key: one for one in Pack.read(inherited).jobs} if inherited else {}
     remade = any(dag.finished(needed) for job in jobs for needed in dag.job_dependencies(job))
@@ -177,6 +182,7 @@ def _account_for_followers(original: Original, scheduler: Any) -> None:
 
 
 def _unpack(scheduler: Any, leader: Any, pack: RunningPack, reported: bool) -> None:
+    """Mark each job of an ended pack as finished, failed or still waiting, as its log says."""
     statuses = {job: packed.status() for job, packed in pack.jobs.items()}
     failed = [job for job, status in statuses.items() if status and status.event != "finished"]
     waiting = [job for job, status in statuses.items() if status is None]
@@ -201,8 +207,9 @@ def _unpack(scheduler: Any, leader: Any, pack: RunningPack, reported: bool) -> N
 
 
 def _note_time(job: Any, status: JobStatus) -> None:
-    """In the job's benchmark file, where Snakemake would give the leader all of the pack's time."""
-    (path := Path(job.benchmark)).parent.mkdir(parents=True, exist_ok=True)
+    """Write a job's own time to its benchmark file. Snakemake would give the leader all of it."""
+    path = Path(job.benchmark)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"s\th:m:s\n{status.seconds:.2f}\t{timedelta(seconds=status.seconds)}\n")
 
 
@@ -211,4 +218,4 @@ OVERRIDES: dict[tuple[Any, str], Callable[..., Any]] = {
     (JobScheduler, "run"): _take_followers_along,
     (JobScheduler, "_finish_jobs"): _account_for_followers,
 }
-"""What is still to be installed. They work only together: see test_packs.py."""
+"""The overrides that `overrides.install` has yet to apply. They work only together."""

@@ -17,7 +17,7 @@ _SHELL = re.compile(r"python -m frr\.stages (\w+) \{params\.options\}")
 
 @dataclass(frozen=True)
 class JobOptions:
-    """What a job's command is told. As text, it is the end of that command."""
+    """The arguments of a stage's job. As text, they are the end of its command line."""
 
     module: str
     identity: tuple[str, int]
@@ -26,10 +26,6 @@ class JobOptions:
     words: list[str]
     stage: Stage
 
-    @property
-    def online(self) -> bool:
-        return self.stage.online
-
     def __str__(self) -> str:
         return shlex.join(self.words)
 
@@ -37,7 +33,7 @@ class JobOptions:
 
 
 def options_of(job: Any) -> JobOptions | None:
-    """None for a job that is not one of frr's stages."""
+    """Return a job's arguments, or None if the job is not one of frr's stages."""
     options = job.params.get("options")
     return options if isinstance(options, JobOptions) else None
 
@@ -48,23 +44,19 @@ def is_stage_rule(workflow: Any, name: str) -> bool:
 
 
 def output_key(job: Any) -> str:
-    """The same for every attempt at these outputs, under any settings."""
+    """Hash the paths of a job's outputs. The hash is the same under any settings."""
     return digest(sorted(map(str, job.output)))[:16]
 
 
 def settings_key(job: Any) -> str:
-    """Of a stage's job."""
+    """Hash a job's stage version and tracked settings."""
     return digest(job.params.options.identity, job.params.options.tracked)[:16]
 
 
 def study_of(workflow: Any) -> Study:
+    """Return the study that a Snakefile has loaded."""
     study: Study = workflow.frr_study
     return study
-
-
-def results_of(workflow: Any) -> Path:
-    """The results folder of the study that a Snakefile has loaded."""
-    return study_of(workflow).results
 
 
 def complete_rules(
@@ -77,7 +69,8 @@ def complete_rules(
             wildcards = re.findall(r"\{(\w+)[,}]", str(rule.output[0]))
             job = params.get("job") or "/".join([rule.name, *(f"{{{w}}}" for w in wildcards)])
             rule.log_modifier = rule.benchmark_modifier = rule.output_modifier
-            rule.set_log(log := fill(study.layout.log, job=job))
+            log = fill(study.layout.log, job=job)
+            rule.set_log(log)
             rule.benchmark = fill(study.layout.benchmark, job=job)
             rule.conda_env = environment
             rule.set_params(options=_options(study, find_stage, command[1], params, log))

@@ -216,9 +216,15 @@ def _comment_ending(job: Any) -> str:
 def goes_on_free(
     rule: str, ended: QueuedJob | None, last: JobStatus | None, finished_any: bool = False
 ) -> bool:
-    """Whether a job is submitted again at no cost to its retries. `last` is of this attempt.
+    """Whether a job that has ended is submitted again without using a retry.
 
-    One that ran out of time must have finished a job or added to a journal, or it would never end.
+    A job that ran out of time must have made progress, or it would be submitted for ever.
+
+    Args:
+        rule: The name of the job's rule.
+        ended: The job's entry in the queue, or None if SLURM has forgotten it.
+        last: The last thing that this attempt wrote to its log.
+        finished_any: Whether this attempt finished any job of its pack.
     """
     if ended and ended.state != "TIMEOUT":
         return ended.state == "PREEMPTED"

@@ -1,4 +1,4 @@
-"""A study's many rules as a few steps, so that its progress fits on a screen."""
+"""Grouping a study's many rules into a few steps, so that its progress fits on a screen."""
 
 from collections.abc import Iterable
 from os import PathLike
@@ -7,7 +7,7 @@ from pathlib import Path
 from frr.study.study import Study
 
 OTHER = "other"
-# By the folder that a job writes to.
+# A job belongs to the step that lists the folder of its output.
 _STEPS = {
     "preparation": ("models", "tasks", "downloads"),
     "traces": ("traces",),
@@ -24,13 +24,7 @@ STEPS = (*_STEPS, OTHER)
 
 
 def step_of(study: Study, outputs: Iterable[str | PathLike[str]]) -> str:
-    """The step of the job with these outputs. A user's own rule is `other`."""
-    parts = Path(next(iter(outputs), "")).parts
-    root = study.results.parts
-    found = (
-        parts[at + len(root)]
-        for at in range(len(parts) - len(root))
-        if parts[at:][: len(root)] == root
-    )
-    folder = next(found, None)
+    """Return the step of the job with these outputs. A user's own rule belongs to `other`."""
+    below_results = Path(next(iter(outputs), "")).as_posix().partition(f"{study.results}/")[2]
+    folder = below_results.partition("/")[0]
     return next((step for step, folders in _STEPS.items() if folder in folders), OTHER)

@@ -11,24 +11,32 @@ from frr.driver.steps import STEPS
 
 SMALL_JOB_SECONDS = 3.0
 _TRUSTED_SECONDS = 20
-"""For about so long, the forecast counts for more than the pace so far."""
+"""For about this long after the start, the forecast counts for more than the measured pace."""
 
 
 class Planned(NamedTuple):
+    """A job that the run will start."""
+
     rule: str
     step: str
     seconds: float
-    """As forecast."""
+    """How long the job is forecast to take."""
     log: Path | None
 
 
 class Tracker:
+    """Counts a run's jobs by Snakemake's job number, and estimates the time left."""
+
     def __init__(self, jobs: Mapping[int, Planned], clock: Callable[[], float]) -> None:
         self.jobs, self._clock, self._began = jobs, clock, clock()
         self.running: dict[int, float] = {}
         self.done: set[int] = set()
         self.failed: set[int] = set()
         self._totals = Counter(job.step for job in jobs.values())
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.done) >= len(self.jobs)
 
     def start(self, job: int) -> None:
         self.running[job] = self._clock()
@@ -39,11 +47,11 @@ class Tracker:
         (self.done if succeeded else self.failed).add(job)
 
     def done_in(self, step: str) -> tuple[int, int]:
-        """How many of its jobs are done, and how many it has."""
+        """Return how many of a step's jobs are done, and how many it has."""
         return sum(self.jobs[job].step == step for job in self.done), self._totals[step]
 
     def seconds_left(self) -> float:
-        """The forecast for what is left, at the pace of this run. That takes in parallel jobs."""
+        """Scale the forecast of the remaining jobs by this run's pace, parallel jobs included."""
         now = self._clock()
         covered = sum(self.jobs[job].seconds for job in self.done)
         covered += sum(
