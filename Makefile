@@ -57,8 +57,8 @@ rewire: install
 	$(BIN)/python scripts/wire_controls.py
 
 retrain: install
-	$(BIN)/snakemake --cores $(CORES) --force results/calibration/retrained/4000-steps $(CALIBRATION)
-	cp -R results/calibration/retrained/4000-steps/* resources/calibration/
+	$(BIN)/python scripts/train_calibration.py --steps 4000 --out results/retrained
+	cp -R results/retrained/* resources/calibration/
 
 test: install
 	$(PYTEST) tests

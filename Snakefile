@@ -17,7 +17,6 @@ include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/report.smk"
-include: "workflow/rules/calibration.smk"
 
 
 complete_rules(workflow.rules, study, find_stage, ENVIRONMENT)

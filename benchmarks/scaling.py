@@ -22,9 +22,9 @@ def main(out: Path) -> None:
     workload = Workload(small_folder())
     study, names = workload.study, dict(zip(("model", "author", "family"), CELL, strict=True))
 
-    def analysis(name: str, files: list[Path], table: str) -> tuple[Any, ...]:
+    def analysis(name: str, files: list[Path]) -> tuple[Any, ...]:
         settings = STAGE.arguments(study, names | {"analysis": name})["settings"]
-        return name, analyse, Catalogue(), name, settings, files, [], [folder / f"{table}.csv"]
+        return name, analyse, Catalogue(), name, settings, files, []
 
     out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out.parent) as scratch:
@@ -32,18 +32,14 @@ def main(out: Path) -> None:
         dumps = paper_dumps(workload, folder)
         reduced, namings = folder / "reduced.h5", len(study.reading(*CELL).namings)
         jobs: list[tuple[Any, ...]] = [
-            (1, PAPER_SHARDS // 10, "reduce", reduce, dumps[: PAPER_SHARDS // 10], reduced),
-            (1, PAPER_SHARDS, "reduce", reduce, dumps, reduced),
-            (namings, PAPER_SHARDS, *analysis("analyse", [reduced] * namings, "alignment")),
-            (
-                namings,
-                PAPER_SHARDS,
-                *analysis("control_alignment", dumps * namings, "alignment_controls"),
-            ),
+            (1, PAPER_SHARDS // 10, "reduce", reduce, {}, dumps[: PAPER_SHARDS // 10], reduced),
+            (1, PAPER_SHARDS, "reduce", reduce, {}, dumps, reduced),
+            (namings, PAPER_SHARDS, *analysis("analyse", [reduced] * namings)),
+            (namings, PAPER_SHARDS, *analysis("control_alignment", dumps * namings)),
         ]
         rows = []
         for count, shards, name, stage, *arguments in jobs:
-            _, *measured = in_fresh_process(stage, {}, *arguments)
+            _, *measured = in_fresh_process(stage, *arguments)
             rows.append((name, count, shards * SHARD, *measured))
             print(*rows[-1], flush=True)
         table = pd.DataFrame(rows, columns=["stage", "namings", "traces", "seconds", "peak_gb"])

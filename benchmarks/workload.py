@@ -7,8 +7,9 @@ from frr.engines.interface import Engine
 from frr.families import listed_namings
 from frr.families.blocksworld import BlocksWorld
 from frr.models.codec import Codec
+from frr.prompts.order import ListOrder
 from frr.prompts.templates import compile_template, read_template
-from frr.representations.dump import write_dump
+from frr.representations.dump import plan_dump, write_captures
 from frr.representations.sampling import Sampling
 from frr.storage.journal import Journal
 from frr.study.config.loading import load_config
@@ -31,7 +32,7 @@ class Workload:
         shared = source.shared()
         self.concepts = shared.task("blocksworld", self.naming).concepts
         self._texts = [
-            shared.prompt(self.naming, template, number, puzzle).text
+            shared.prompt(self.naming, template, puzzle, ListOrder(puzzle=number)).text
             for number, puzzle in enumerate(source.solved(0))
         ]
 
@@ -60,4 +61,4 @@ class Workload:
         """As a dump job does. The folder must be new, or nothing would be computed."""
         path.parent.mkdir()
         layout, journal = (self.naming, self.concepts, sampling, width), Journal(path.parent)
-        write_dump(path, {}, traces, *layout, lambda: engine, journal, None)
+        write_captures(path, {}, plan_dump(traces, *layout), lambda: engine, journal, None)

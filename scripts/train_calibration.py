@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import Qwen2Config, Qwen2ForCausalLM, get_cosine_schedule_with_warmup
 
 from calibration_corpus import Corpus
-from frr.study.config.schema import Config
+from frr.study.config.loading import load_config
 from muon import Muon
 
 BATCH, LEARNING_RATE, UNSCORED = 24, 4e-3, -100
@@ -74,19 +74,19 @@ def train(model: Any, data: Iterator[list[torch.Tensor]], steps: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--study", type=Config.model_validate_json, required=True, help="as JSON")
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--out", type=Path, required=True)
     options = parser.parse_args()
 
-    corpus = Corpus(options.study)
-    torch.manual_seed(options.study.seed)
+    study = load_config([Path("config/calibration.yaml")], Path("config/models.yaml"))
+    corpus = Corpus(study)
+    torch.manual_seed(study.seed)
     model = new_model(corpus)
     for part in (model, corpus.tokenizer):
         part.save_pretrained(options.out / "untrained")
     on_gpu = torch.cuda.is_available()
     model.to("cuda" if on_gpu else "cpu")
-    loss = train(model, batches(corpus, random.Random(options.study.seed)), options.steps)
+    loss = train(model, batches(corpus, random.Random(study.seed)), options.steps)
     for part in (model, corpus.tokenizer):
         part.save_pretrained(options.out / "trained")
     record = {

@@ -53,7 +53,7 @@ def rows() -> Iterator[dict[str, Any]]:
         for naming in map(listed_namings("blocksworld").__getitem__, NAMINGS):
             for number, puzzle in enumerate(puzzles):
                 order = balancing(lists)("balanced", naming.name, number)
-                text = shared.prompt(naming, template, number, puzzle, order).text
+                text = shared.prompt(naming, template, puzzle, order).text
                 lead = tokenizer.encode(text + SENTENCE)
                 for concept in shared.named:
                     tokens = lead + tokenizer.encode(f" {naming.terms[concept.name].word}")

@@ -17,6 +17,7 @@ from frr.namings.files import read_namings
 from frr.namings.naming import Naming, shared_words
 from frr.planning.pddl import read_domain
 from frr.planning.strips import validate
+from frr.prompts.order import ListOrder
 from frr.prompts.templates import compile_template, read_template
 from frr.stages.puzzles import PuzzlesJob
 from support.data import FERRY
@@ -103,7 +104,7 @@ def test_all_twenty_namings_give_prompts_with_no_clean_phrase(shared):
     assert list(NAMINGS) == ["clean", *(f"mystery-{n}" for n in range(1, 21))]
     for naming in list(NAMINGS.values())[1:]:
         shared.check(naming, NAMINGS["clean"], TEMPLATE, shared.examples[0])
-        prompt = shared.prompt(naming, TEMPLATE, 0, shared.examples[0]).text
+        prompt = shared.prompt(naming, TEMPLATE, shared.examples[0], ListOrder()).text
         assert {concept for concept, _, _ in naming.find(prompt)} == set(naming.terms)
         assert not any(word in prompt for word in ("stack", "pick", "table", "on top", "holding"))
 

@@ -8,6 +8,7 @@ import pytest
 from frr.errors import InputError
 from frr.families.prompts.source import Prompts
 from frr.namings.naming import Naming
+from frr.prompts.order import ListOrder
 from frr.prompts.templates import compile_template, read_template
 from frr.scoring.judge import Judge, ScoringSettings
 from frr.scoring.wrong_answers import corrupted_answers
@@ -36,7 +37,9 @@ def worded(text=ROWS, name="p.csv", naming=ODD, **settings):
     shared, questions, _ = source.make_puzzles(0)
     shared.check(naming, shared.clean, TEMPLATE, source.trial_puzzle())
     questions = sorted(questions, key=lambda one: one.place)
-    return shared.task("kin", naming), [shared.prompt(naming, TEMPLATE, 0, q) for q in questions]
+    return shared.task("kin", naming), [
+        shared.prompt(naming, TEMPLATE, q, ListOrder()) for q in questions
+    ]
 
 
 def outcomes(responses, text=ROWS, truncated=False, **settings):

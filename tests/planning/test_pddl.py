@@ -9,6 +9,7 @@ from frr.errors import InputError
 from frr.families.pddl import Pddl
 from frr.namings.files import make_naming
 from frr.planning.strips import validate
+from frr.prompts.order import ListOrder
 from frr.prompts.templates import compile_template, read_template
 from frr.scoring.judge import Judge
 
@@ -36,7 +37,7 @@ def worded(source, naming="clean"):
     shared, [puzzle], _ = source.make_puzzles(0)
     naming = make_naming(naming, shared.named)
     shared.check(naming, None, TEMPLATE, puzzle)
-    return shared.task("own", naming), shared.prompt(naming, TEMPLATE, 0, puzzle), puzzle
+    return shared.task("own", naming), shared.prompt(naming, TEMPLATE, puzzle, ListOrder()), puzzle
 
 
 @pytest.mark.parametrize("renamed", [False, True])

@@ -6,7 +6,7 @@ import pytest
 from frr.base import Concept
 from frr.engines.hf.engine import TransformersEngine
 from frr.namings.naming import Naming
-from frr.representations.dump import DumpAhead, plan_dump, read_view, write_dump
+from frr.representations.dump import DumpAhead, plan_dump, read_view, write_captures
 from frr.representations.placebo import placebo_tokens
 from frr.representations.rereader import Rereader
 from frr.representations.rereading import RereadingDesign
@@ -139,8 +139,10 @@ def test_the_dump_comes_from_the_same_pass_and_equals_one_made_alone(tmp_path):
         return TransformersEngine(random_model())
 
     write(tmp_path / "r.h5", engine, DumpAhead(ahead, journals[ahead], "m", plan_dump(*contents)))
-    write_dump(ahead, {}, *contents, lambda: pytest.fail("read twice"), journals[ahead], "m")
-    write_dump(alone, {}, *contents, engine, journals[alone], "m")
+    write_captures(
+        ahead, {}, plan_dump(*contents), lambda: pytest.fail("read twice"), journals[ahead], "m"
+    )
+    write_captures(alone, {}, plan_dump(*contents), engine, journals[alone], "m")
     for view in SAMPLING.views():
         for found, expected in zip(sums(ahead, view), sums(alone, view), strict=True):
             np.testing.assert_allclose(found, expected, atol=1e-3)

@@ -11,6 +11,7 @@ from frr.errors import InputError
 from frr.families import listed_namings
 from frr.families.gsm8k.source import Gsm8k, fetch_dataset
 from frr.families.gsm8k.wording import WordProblem, read_word_problems
+from frr.prompts.order import ListOrder
 from frr.prompts.problems import ExpectedNumber
 from frr.prompts.templates import compile_template, read_template
 from frr.scoring.judge import Judge
@@ -27,7 +28,9 @@ def judge(text, answer, truncated=False):
 
 def renamed(question, naming="renamed-3"):
     problem = WordProblem(question=question, answer=Fraction(1), row=1)
-    return SHARED.prompt(NAMINGS[naming], compile_template("{{ question }}"), 0, problem).text
+    return SHARED.prompt(
+        NAMINGS[naming], compile_template("{{ question }}"), problem, ListOrder()
+    ).text
 
 
 @pytest.mark.parametrize(
@@ -72,7 +75,7 @@ def test_every_variant_hides_each_listed_word_and_explains_its_own(naming):
     template = compile_template(read_template("arithmetic"))
     SHARED.check(NAMINGS[naming], None, template, None)
     for problem in read_word_problems(WORD_PROBLEMS):
-        text = SHARED.prompt(NAMINGS[naming], template, 0, problem).text
+        text = SHARED.prompt(NAMINGS[naming], template, problem, ListOrder()).text
         meanings, _, question = text.partition("[STATEMENT]")
         assert not SHARED.replaced_in(text)
         assert re.findall(r"\d+", question) == re.findall(r"\d+", problem.question)

@@ -8,6 +8,7 @@ from frr.errors import InputError
 from frr.families import blocksworld, built_in, listed_namings
 from frr.families.planning.wording import Puzzle
 from frr.namings.naming import Naming
+from frr.prompts.order import ListOrder
 from frr.prompts.templates import compile_template, read_template
 from frr.scoring.judge import Judge
 
@@ -69,7 +70,7 @@ def test_the_reference_is_correct_in_a_naming_of_odd_words(word):
     naming, puzzle = with_word(word), Puzzle(**dict(TOWER), plan=PLAN)
     BLOCKS.check(naming, CLEAN, TEMPLATE, puzzle)
     assert (
-        outcome("[PLAN]\n" + BLOCKS.prompt(naming, TEMPLATE, 0, puzzle).reference, naming)
+        outcome("[PLAN]\n" + BLOCKS.prompt(naming, TEMPLATE, puzzle, ListOrder()).reference, naming)
         == "correct"
     )
 

@@ -3,6 +3,7 @@
 import pytest
 
 from frr.families import FAMILY_KINDS, listed_namings
+from frr.prompts.order import ListOrder
 from frr.prompts.problems import ExpectedNumber
 from frr.prompts.records import Prompt
 from frr.prompts.templates import compile_template, read_template
@@ -19,7 +20,7 @@ def test_corrupted_plans_are_wrong_and_the_same_in_every_naming(kind):
         for naming in (namings["mystery-1"], namings["mystery-2"]):
             task, prompt = (
                 shared.task(kind, naming),
-                shared.prompt(naming, template, number, puzzle),
+                shared.prompt(naming, template, puzzle, ListOrder(puzzle=number)),
             )
             answers = corrupted_answers(task, prompt)
             verdicts = [

@@ -11,8 +11,6 @@ for file, (target, name, scope) in paper.figure_files(study).items():
             **figure_outputs(file, targets.category(study, name)),
         priority: BEFORE_DUMPS if name == "windows" else 0
         localrule: True
-        resources:
-            mem_mb=2000,
         params:
             job=f"figures/{file}",
             figure=name,

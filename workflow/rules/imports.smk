@@ -2,8 +2,6 @@ rule fetch_file:
     output:
         layout.download,
     localrule: True
-    resources:
-        mem_mb=500,
     shell:
         "python -m frr.stages fetch_file {params.options}"
 
@@ -20,8 +18,6 @@ rule import_traces:
     wildcard_constraints:
         author=one_of(study.config.imports),
     localrule: True
-    resources:
-        mem_mb=2000,
     shell:
         "python -m frr.stages import_traces {params.options}"
 

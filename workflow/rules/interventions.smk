@@ -26,8 +26,6 @@ rule score_trials:
     output:
         layout.outcomes,
     localrule: True
-    resources:
-        mem_mb=2000,
     shell:
         "python -m frr.stages score_trials {params.options}"
 

@@ -2,8 +2,6 @@ rule figure_1:
     output:
         **figure_outputs(numbering.file_name("figure_1"), "Workflow"),
     localrule: True
-    resources:
-        mem_mb=2000,
     params:
         job=f"figures/{numbering.file_name('figure_1')}",
         snakefile=HOME / "Snakefile",
@@ -28,8 +26,6 @@ for number in numbering.TABLES:
         output:
             in_snakemake_report(fill(layout.table, table=numbering.file_name(number)), "Tables"),
         localrule: True
-        resources:
-            mem_mb=2000,
         params:
             job=f"tables/{number}",
             number=number,
@@ -45,8 +41,6 @@ rule paper_comparison:
     output:
         in_snakemake_report(fill(layout.table, table=paper.COMPARISON), "Tables"),
     localrule: True
-    resources:
-        mem_mb=2000,
     params:
         caption=as_text(HEADINGS.tables[paper.COMPARISON].caption),
     shell:

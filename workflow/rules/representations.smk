@@ -14,51 +14,32 @@ rule survey_windows:
         "python -m frr.stages windows {params.options}"
 
 
-rule dump:
-    input:
-        model=layout.model,
-        prompts=layout.prompts,
-        traces=layout.traces,
-        selected_by=if_selecting_by_score(layout.scores),
-    output:
-        layout.dump,
-    threads: model_cpus("dump")
-    resources:
-        **model_job("dump"),
-    shell:
-        "python -m frr.stages dump {params.options}"
+# A model reads a shard of traces in three ways. `dump` pools its activations at mentions. `reread`
+# adds probe sentences and their controls, for C1 and C2, and captures the dump in the same pass.
+# `capture_mentions` stores the state at each mention, in a study with `mention_states`.
+READINGS = {
+    "dump": layout.dump,
+    "reread": layout.rereading,
+    "capture_mentions": layout.mention_states,
+}
 
+for stage, stored_as in READINGS.items():
 
-rule reread:
-    """Reads probe sentences and their controls, for C1 and C2. The same pass captures the dump."""
-    input:
-        model=layout.model,
-        prompts=layout.prompts,
-        traces=layout.traces,
-        selected_by=if_selecting_by_score(layout.scores),
-    output:
-        layout.rereading,
-    threads: model_cpus("reread")
-    resources:
-        **model_job("reread"),
-    shell:
-        "python -m frr.stages reread {params.options}"
-
-
-rule capture_mentions:
-    """Stores the state at each mention. Only a study with `mention_states` has these jobs."""
-    input:
-        model=layout.model,
-        prompts=layout.prompts,
-        traces=layout.traces,
-        selected_by=if_selecting_by_score(layout.scores),
-    output:
-        layout.mention_states,
-    threads: model_cpus("capture_mentions")
-    resources:
-        **model_job("capture_mentions"),
-    shell:
-        "python -m frr.stages capture_mentions {params.options}"
+    rule:
+        name:
+            stage
+        input:
+            model=layout.model,
+            prompts=layout.prompts,
+            traces=layout.traces,
+            selected_by=if_selecting_by_score(layout.scores),
+        output:
+            stored_as,
+        threads: model_cpus(stage)
+        resources:
+            **model_job(stage),
+        shell:
+            "python -m frr.stages " + stage + " {params.options}"
 
 
 rule reduce:

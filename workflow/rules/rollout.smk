@@ -5,8 +5,6 @@ rule fetch_model:
     output:
         layout.model,
     localrule: True
-    resources:
-        mem_mb=2000,
     shell:
         "python -m frr.stages fetch_model {params.options}"
 
@@ -36,8 +34,6 @@ rule ask:
     wildcard_constraints:
         author=one_of(use.name for use in study.config.models if use not in study.config.readers),
     localrule: True
-    resources:
-        mem_mb=1000,
     shell:
         "python -m frr.stages query_endpoint {params.options}"
 
@@ -50,7 +46,5 @@ rule score:
     output:
         layout.scores,
     localrule: True
-    resources:
-        mem_mb=1000,
     shell:
         "python -m frr.stages score {params.options}"

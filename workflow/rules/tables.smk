@@ -7,8 +7,6 @@ rule gather:
         table=one_of(tables_with(study, "writing", "reading", "experiment")),
     priority: BEFORE_DUMPS
     localrule: True
-    resources:
-        mem_mb=1000,
     shell:
         "python -m frr.stages gather {params.options}"
 
@@ -20,8 +18,6 @@ rule accuracy_table:
     output:
         in_snakemake_report(fill(layout.table, table="accuracy"), "Tables"),
     localrule: True
-    resources:
-        mem_mb=1000,
     params:
         caption=as_text(HEADINGS.tables["accuracy"].caption),
     shell:
@@ -37,8 +33,6 @@ rule naming_overlaps:
     output:
         fill(layout.table, table="naming_overlaps"),
     localrule: True
-    resources:
-        mem_mb=1000,
     shell:
         "python -m frr.stages naming_overlaps {params.options}"
 
@@ -49,8 +43,6 @@ rule word_coverage:
     output:
         fill(layout.table, table="word_coverage"),
     localrule: True
-    resources:
-        mem_mb=1000,
     shell:
         "python -m frr.stages word_coverage {params.options}"
 
@@ -61,8 +53,6 @@ rule criteria:
     output:
         in_snakemake_report(fill(layout.table, table="criteria"), "Verdicts"),
     localrule: True
-    resources:
-        mem_mb=1000,
     params:
         caption=as_text(HEADINGS.tables["criteria"].caption),
     shell:

@@ -4,8 +4,6 @@ rule puzzles:
     output:
         layout.puzzles,
     localrule: True
-    resources:
-        mem_mb=1000,
     shell:
         "python -m frr.stages puzzles {params.options}"
 
@@ -16,7 +14,5 @@ rule prompts:
     output:
         layout.prompts,
     localrule: True
-    resources:
-        mem_mb=500,
     shell:
         "python -m frr.stages prompts {params.options}"

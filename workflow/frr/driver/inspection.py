@@ -1,7 +1,7 @@
 """Building a study's graph with Snakemake's API, and writing its jobs to a file.
 
-This module runs as a process of its own: Snakemake changes the working folder and starts an event loop,
-neither of which a notebook would allow.
+This module runs as a process of its own. Snakemake changes the working folder and starts an event
+loop, neither of which a notebook would allow.
 """
 
 import json

@@ -42,7 +42,7 @@ def install() -> None:
 
 
 def built_graph(loaded: Any) -> Any:
-    """Return the graph of a workflow that Snakemake's API has loaded. The API does not expose it."""
+    """Return the graph of a workflow that Snakemake's API has loaded, which the API hides."""
     workflow = loaded._workflow
     workflow._prepare_dag(forceall=False, ignore_incomplete=False, lock_warn_only=True, nolock=True)
     workflow._build_dag()

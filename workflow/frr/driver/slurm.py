@@ -35,7 +35,7 @@ _OTHER_CLUSTER = ("cluster", "clusters", "slurm_cluster")
 
 
 def register() -> None:
-    """Make `executor: slurm` mean this plug-in, so that profiles and `--slurm-*` flags still apply."""
+    """Make `executor: slurm` mean this plug-in, so that profiles and SLURM's flags still apply."""
     ExecutorPluginRegistry().register_plugin(plugin.__name__, sys.modules[__name__])
 
 

@@ -12,7 +12,7 @@ from frr import limits
 from frr.base import Concept, Record
 from frr.errors import InputError
 from frr.namings.naming import Naming
-from frr.prompts.order import FIXED_ORDER, ListOrder
+from frr.prompts.order import ListOrder
 from frr.prompts.records import Prompt, Task
 
 PuzzleCount = Annotated[int, Field(gt=0, le=limits.PUZZLES)]
@@ -28,14 +28,7 @@ class PuzzleSet(Protocol):
     def task(self, family: str, naming: Naming) -> Task:
         """Return what later stages need to find mentions and to judge answers."""
 
-    def prompt(
-        self,
-        naming: Naming,
-        template: Template,
-        number: int,
-        puzzle: Any,
-        order: ListOrder = FIXED_ORDER,
-    ) -> Prompt:
+    def prompt(self, naming: Naming, template: Template, puzzle: Any, order: ListOrder) -> Prompt:
         """Write one puzzle's prompt in a naming. Every list of concepts must go through `order`."""
 
     def check(self, naming: Naming, clean: Naming | None, template: Template, puzzle: Any) -> None:

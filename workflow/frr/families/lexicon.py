@@ -14,7 +14,7 @@ from frr.base import Concept, Record, derive_seed
 from frr.families.kind import Drawn, PuzzleCount, PuzzleSource
 from frr.namings.naming import Naming
 from frr.planning.strips import Action, Domain, Problem
-from frr.prompts.order import FIXED_ORDER, ListOrder
+from frr.prompts.order import ListOrder
 from frr.prompts.records import PLAN_END, PLAN_START, Prompt, Task
 from frr.prompts.templates import check_frame, fill
 
@@ -53,12 +53,7 @@ class LexiconSet(Record):
         )
 
     def prompt(
-        self,
-        naming: Naming,
-        template: Template,
-        number: int,
-        puzzle: LexiconPuzzle,
-        order: ListOrder = FIXED_ORDER,
+        self, naming: Naming, template: Template, puzzle: LexiconPuzzle, order: ListOrder
     ) -> Prompt:
         """Write one puzzle's prompt. A template may list the words as `rules`.
 
@@ -70,7 +65,7 @@ class LexiconSet(Record):
             (HINTS[hint], words[action], COLOURS[seen]) for hint, action, seen in puzzle.entries
         ]
         return Prompt(
-            puzzle=number,
+            puzzle=order.puzzle,
             text=fill(template, rules=order.arrange(words, "rules"), entries=entries, goal=goal),
             reference=f"{words[puzzle.goal]}\n{PLAN_END}",
             problem=Problem(objects={"wall": "wall"}, init=(), goal=((goal,),)),

@@ -53,16 +53,10 @@ class Reader:
         }
         return Trace(**{field: getattr(trace, field) for field in Trace.model_fields} | changed)
 
-    def read_selected(
-        self, traces: Path, scores: list[Path], select: Selection, prompts: Sequence[Prompt]
-    ) -> list[Trace]:
-        """Return the selected traces of a shard, which are the ones dumped and analysed."""
-        return [read for _, read in self.stored_and_read(traces, scores, select, prompts)]
-
     def stored_and_read(
         self, traces: Path, scores: list[Path], select: Selection, prompts: Sequence[Prompt]
     ) -> Iterator[tuple[Trace | TextTrace, Trace]]:
-        """Yield each selected trace twice: as its author wrote it, and in this model's tokens."""
+        """Yield each selected trace as its author wrote it, and in this model's tokens."""
         authorship, stored = read_traces(traces)
         correctness = read_correctness(scores)
         for trace in stored:

@@ -26,8 +26,8 @@ def _grid(rows: pd.DataFrame) -> dict[str, Any]:
     cosines = cosines.reindex(columns=pd.MultiIndex.from_product([namings, concepts["concept"]]))
     layers: dict[int, dict[int, list[int | None]]] = {}
     for (layer, timestamp), values in zip(cosines.index, cosines.to_numpy(), strict=True):
-        cells = [None if pd.isna(value) else round(10_000 * value) for value in values]
-        layers.setdefault(int(layer), {})[int(timestamp)] = cells
+        by_time = layers.setdefault(int(layer), {})
+        by_time[int(timestamp)] = [None if pd.isna(one) else round(10_000 * one) for one in values]
     return {
         "name": subject(rows, READING),
         "unit": "percent" if in_percent(rows) else "tokens",

@@ -32,29 +32,8 @@ from frr.traces.mentions import find_mentions
 from frr.traces.records import Trace
 
 CONCEPTS = TypeAdapter(tuple[Concept, ...])
-
-
-def write_dump(
-    path: Path,
-    provenance: Provenance,
-    traces: Sequence[Trace],
-    naming: Naming,
-    concepts: Sequence[Concept],
-    sampling: Sampling,
-    width: int,
-    engine: Callable[[], Engine],
-    journal: Journal,
-    identity: Any,
-) -> None:
-    """Capture the sums of these traces' spans, and write them as a dump.
-
-    Args:
-        width: The model's hidden size.
-        engine: Loads the engine. It is called only if some trace has not been captured yet.
-        identity: Identifies the model in journal keys. Only captures with the same one are reused.
-    """
-    plan = plan_dump(traces, naming, concepts, sampling, width)
-    write_captures(path, provenance, *plan, engine, journal, identity)
+CapturePlan = tuple["DumpContents", Mapping[int, Capture]]
+"""What a file of sums will hold, and the request for each of its traces that has a span."""
 
 
 def plan_dump(
@@ -63,7 +42,7 @@ def plan_dump(
     concepts: Sequence[Concept],
     sampling: Sampling,
     width: int,
-) -> tuple["DumpContents", dict[int, Capture]]:
+) -> CapturePlan:
     """Return what the dump will hold, and a request for each trace that has a span."""
     views = sampling.views()
     counts = {
@@ -104,7 +83,7 @@ class DumpAhead:
         path: Path,
         journal: Journal,
         identity: Any,
-        plan: tuple["DumpContents", Mapping[int, Capture]],
+        plan: CapturePlan,
     ) -> None:
         contents, requests = plan
         self._scratch = Scratch(path, journal)
@@ -144,13 +123,13 @@ class DumpContents(NamedTuple):
 def write_captures(
     path: Path,
     provenance: Provenance,
-    contents: DumpContents,
-    requests: Mapping[int, Capture],
+    plan: CapturePlan,
     engine: Callable[[], Engine],
     journal: Journal,
     identity: Any,
 ) -> None:
     """Write a dump with `write_views`, when one capture request gives all of a trace's sums."""
+    contents, requests = plan
 
     def capture(rows: Sequence[int]) -> Iterator[tuple[int, list[Floats]]]:
         for index, pooled in engine().capture([requests[row] for row in rows]):

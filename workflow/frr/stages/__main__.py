@@ -9,7 +9,8 @@ import signal
 import socket
 import sys
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, TextIO, get_origin
 
@@ -123,7 +124,7 @@ def _run(stage: Stage, options: Mapping[str, Any]) -> None:
 
     made_from = fingerprint_now()
 
-    kinds = {name: p.annotation for name, p in inspect.signature(stage.run).parameters.items()}
+    kinds = _parameters(stage.run)
     arguments = {name: _parse(kinds[name], options[name]) for name in kinds if name in options}
     provenance = {
         "frr": __version__,
@@ -133,8 +134,12 @@ def _run(stage: Stage, options: Mapping[str, Any]) -> None:
         "fingerprint": made_from._asdict(),
         "arguments": {name: _plain(value) for name, value in arguments.items()},
     }
-    given = {"provenance": provenance, "catalogue": catalogue, **arguments}
-    stage.run(**{name: given[name] for name in kinds})
+    tables = _call(stage.run, {"provenance": provenance, "catalogue": catalogue, **arguments})
+    if tables is not None:
+        from frr.storage.tables import write_table  # Only these stages need pandas, which is slow.
+
+        for path in outputs:
+            write_table(path, tables[path.stem] if isinstance(tables, dict) else tables, provenance)
 
     after = [hash_file(path) for path in inputs.get(USER_FILES, [])]
     if before != after or fingerprint_now() != made_from:
@@ -143,6 +148,23 @@ def _run(stage: Stage, options: Mapping[str, Any]) -> None:
         raise RuntimeError("an input changed while the job was reading it")
     if any(read_stored(path).fingerprint != made_from for path in outputs):
         raise RuntimeError("a job with other settings wrote the same file")
+
+
+def _parameters(function: Callable[..., Any]) -> dict[str, Any]:
+    """Return the type of each parameter. A dataclass stands for its own fields."""
+    kinds: dict[str, Any] = {}
+    for name, parameter in inspect.signature(function).parameters.items():
+        kind = parameter.annotation
+        kinds |= _parameters(kind) if is_dataclass(kind) and callable(kind) else {name: kind}
+    return kinds
+
+
+def _call(function: Callable[..., Any], given: Mapping[str, Any]) -> Any:
+    """Call a function with the values that it names, and build any dataclass from them too."""
+    parameters = inspect.signature(function).parameters.values()
+    return function(
+        *(given[p.name] if p.name in given else _call(p.annotation, given) for p in parameters)
+    )
 
 
 def _parse(kind: Any, given: str | list[Path]) -> Any:

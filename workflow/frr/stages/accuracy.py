@@ -3,20 +3,20 @@
 from collections import Counter
 from pathlib import Path
 
+import pandas as pd
+
 from frr.reporting.accuracy import accuracy_of, cell_of
-from frr.storage.files import Provenance
-from frr.storage.tables import write_table
 from frr.study.stage import Stage
 from frr.traces.loops import ends_in_loop
 from frr.traces.records import read_traces
 
 
-def accuracy(provenance: Provenance, scores: list[Path], traces: list[Path], out: Path) -> None:
-    """Write the accuracy table. `scores` and `traces` list the same shards in the same order."""
+def accuracy(scores: list[Path], traces: list[Path]) -> pd.DataFrame:
+    """Return the accuracy table. `scores` and `traces` list the same shards in the same order."""
     looping: Counter[tuple[str | bool, ...]] = Counter()
     for judged, path in zip(scores, traces, strict=True):
         looping[cell_of(judged)] += sum(ends_in_loop(t.response) for t in read_traces(path)[1])
-    write_table(out, accuracy_of(scores).assign(looping=list(looping.values())), provenance)
+    return accuracy_of(scores).assign(looping=list(looping.values()))
 
 
 STAGE = Stage(accuracy, version=3)

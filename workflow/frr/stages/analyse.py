@@ -15,8 +15,6 @@ from frr.analysis.reading import Reading
 from frr.errors import InputError
 from frr.running.engine_choice import engine_of
 from frr.scoring.scores import correct_traces, read_correctness
-from frr.storage.files import Provenance
-from frr.storage.tables import write_table
 from frr.study.catalogue import Catalogue
 from frr.study.layout import by_naming
 from frr.study.stage import Stage
@@ -36,14 +34,12 @@ def _settings(study: Study, analysis: str, model: str, author: str, family: str)
 
 
 def analyse(
-    provenance: Provenance,
     catalogue: Catalogue,
     analysis: str,
     settings: str,
     activations: list[Path],
     selected_by: list[Path],
-    out: list[Path],
-) -> None:
+) -> dict[str, pd.DataFrame]:
     """Run an analysis, and write each of its tables to the output of the same name.
 
     Args:
@@ -70,8 +66,7 @@ def analyse(
         tables = record.run(MeanActivations(reading, means))
     if not isinstance(tables, Mapping) or not tables.keys() >= record.tables.keys():
         raise InputError(f"{analysis} must return a dict with the keys {', '.join(record.tables)}")
-    for path in out:
-        write_table(path, labelled(pd.DataFrame(tables[path.stem]), reading), provenance)
+    return {name: labelled(pd.DataFrame(tables[name]), reading) for name in record.tables}
 
 
 def labelled(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:

@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 
 from frr.base import Record, narrow
-from frr.storage.files import Provenance
-from frr.storage.tables import write_table
 from frr.study.layout import by_naming
 from frr.study.stage import Stage
 from frr.study.study import Study
@@ -33,13 +31,7 @@ class BehaviourJob(Record):
         return narrow(cls, given, model=author, family=family, namings=namings, cues=cues)
 
 
-def behaviour(
-    provenance: Provenance,
-    settings: BehaviourJob,
-    traces: list[Path],
-    shares: Path,
-    stretches: Path,
-) -> None:
+def behaviour(settings: BehaviourJob, traces: list[Path]) -> dict[str, pd.DataFrame]:
     """Write every labelled stretch, and each label's mean share in each bin of the thinking."""
     labeller, bins = Labeller(settings.cues, settings.reach), settings.bins
     share_rows, stretch_rows = [], []
@@ -72,8 +64,8 @@ def behaviour(
             for (row, part), share in np.ndenumerate(means)
         ]
     columns = ["naming", "rewritten", "puzzle", *Stretch._fields, "sample"]
-    write_table(stretches, pd.DataFrame(stretch_rows, columns=columns), provenance)
-    write_table(shares, pd.DataFrame(share_rows), provenance)
+    stretches = pd.DataFrame(stretch_rows, columns=columns)
+    return {"shares": pd.DataFrame(share_rows), "stretches": stretches}
 
 
 STAGE = Stage(behaviour, version=2, tracked={"settings": BehaviourJob.of})

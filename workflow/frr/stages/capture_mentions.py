@@ -1,17 +1,11 @@
 """Let a model read a shard of traces, and store its state at each mention."""
 
-from functools import partial
-from pathlib import Path
 from typing import Self
 
 from frr.base import narrow
 from frr.errors import InputError
-from frr.models.settings import Hardware
-from frr.representations.dump import write_captures
 from frr.representations.mention_states import plan_mention_states
-from frr.stages.dump import DumpJob, reading_runner, selected_traces
-from frr.storage.files import Provenance
-from frr.storage.journal import Journal
+from frr.stages.dump import DumpJob, ShardFiles
 from frr.study.stage import Stage, reader_journal_of
 from frr.study.study import Study, shard_range
 
@@ -37,24 +31,11 @@ class MentionsJob(DumpJob):
         )
 
 
-def capture_mentions(
-    provenance: Provenance,
-    settings: MentionsJob,
-    hardware: Hardware,
-    model: Path,
-    prompts: Path,
-    traces: Path,
-    selected_by: list[Path],
-    journal: Path,
-    out: Path,
-) -> None:
-    runner = reading_runner(provenance, settings, hardware, model)
-    task, selected = selected_traces(settings, runner.model, prompts, traces, selected_by)
-    selected = [trace for trace in selected if trace.puzzle in settings.puzzles]
-    sampling = settings.sampling
-    plan = plan_mention_states(selected, task.naming, task.concepts, sampling, runner.model.width)
-    engine = partial(runner.engine, sampling.max_tokens, hooks=True)
-    write_captures(out, runner.provenance, *plan, engine, Journal(journal), runner.identity)
+def capture_mentions(settings: MentionsJob, shard: ShardFiles) -> None:
+    runner, task, selected = shard.load(settings)
+    traces, width = [one for one in selected if one.puzzle in settings.puzzles], runner.model.width
+    plan = plan_mention_states(traces, task.naming, task.concepts, settings.sampling, width)
+    shard.capture(runner, settings, plan)
 
 
 STAGE = Stage(

@@ -13,9 +13,7 @@ from frr.interventions.experiments import Design, Measure
 from frr.interventions.trials import TrialOutcome
 from frr.representations.reduction import read_representations
 from frr.running.engine_choice import engine_of
-from frr.storage.files import Provenance
 from frr.storage.records import read_header, read_records
-from frr.storage.tables import write_table
 from frr.study.stage import Stage
 from frr.study.study import Study
 
@@ -52,12 +50,8 @@ class ExperimentJob(Record):
 
 
 def compare_conditions(
-    provenance: Provenance,
-    settings: ExperimentJob,
-    outcomes: list[Path],
-    vectors: list[Path],
-    out: list[Path],
-) -> None:
+    settings: ExperimentJob, outcomes: list[Path], vectors: list[Path]
+) -> dict[str, pd.DataFrame]:
     """Write each of the experiment's tables to the output of the same name."""
     engine_of(outcomes)  # Raises if the inputs come from different engines.
     trials = _read_trials(outcomes, settings.experiment)
@@ -76,9 +70,7 @@ def compare_conditions(
     tables["interchange"] = exchanged[_INTERCHANGE_COLUMNS].assign(chance=0.0)
     labels = settings.model_dump(include={"model", "family", "experiment"})
     labels["probe"] = settings.design.probe
-    for path in out:
-        table = tables[path.stem]
-        write_table(path, table.assign(**labels)[[*labels, *table.columns]], provenance)
+    return {name: one.assign(**labels)[[*labels, *one.columns]] for name, one in tables.items()}
 
 
 def _read_trials(paths: list[Path], experiment: str) -> pd.DataFrame:

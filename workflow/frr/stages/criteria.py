@@ -14,8 +14,7 @@ from frr.analysis.scope import VerdictScope, scope_of_edits, scope_of_rise, scop
 from frr.analysis.steering_verdict import NOT_OWN_TRACES, judge_interventions
 from frr.base import narrow
 from frr.representations.sampling import Origin
-from frr.storage.files import Provenance
-from frr.storage.tables import read_table, rows_where, write_table
+from frr.storage.tables import read_table, rows_where
 from frr.study.stage import Stage
 from frr.study.study import Study
 
@@ -48,8 +47,8 @@ class CriteriaJob(VerdictSettings):
         )
 
 
-def criteria(provenance: Provenance, settings: CriteriaJob, tables: list[Path], out: Path) -> None:
-    """Write a row for each reading and criterion, from the study's other tables."""
+def criteria(settings: CriteriaJob, tables: list[Path]) -> pd.DataFrame:
+    """Return a row for each reading and criterion, from the study's other tables."""
     every = {path.stem: read_table(path) for path in tables}
     accuracy = every.pop("accuracy")
     rows = []
@@ -65,7 +64,7 @@ def criteria(provenance: Provenance, settings: CriteriaJob, tables: list[Path], 
     columns = [*settings.readings[0].labels(), *_LEADING_COLUMNS, *_INTERVAL_COLUMNS]
     table = pd.DataFrame(rows).reindex(columns=[*columns, *VerdictScope().columns()])
     integers = dict.fromkeys(["layer", *_INTERVAL_COLUMNS], "Int64")
-    write_table(out, table.astype(integers), provenance)
+    return table.astype(integers)
 
 
 def _rises(

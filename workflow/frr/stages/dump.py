@@ -1,15 +1,15 @@
 """Let a model read a shard of traces, and store its pooled activations."""
 
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from frr.base import Selection, narrow
-from frr.models.fetching import FetchedModel
 from frr.models.reader import Reader
 from frr.models.settings import Hardware, ModelJob
 from frr.prompts.records import Task, read_prompts
-from frr.representations.dump import write_dump
+from frr.representations.dump import CapturePlan, plan_dump, write_captures
 from frr.representations.sampling import Sampling
 from frr.running.runner import Runner
 from frr.storage.files import Provenance
@@ -32,47 +32,39 @@ class DumpJob(ModelJob):
         return narrow(cls, study.model_job(model), sampling=sampling, select=select)
 
 
-def dump(
-    provenance: Provenance,
-    settings: DumpJob,
-    hardware: Hardware,
-    model: Path,
-    prompts: Path,
-    traces: Path,
-    selected_by: list[Path],
-    journal: Path,
-    out: Path,
-) -> None:
-    runner = reading_runner(provenance, settings, hardware, model)
-    task, selected = selected_traces(settings, runner.model, prompts, traces, selected_by)
-    write_dump(
-        out,
-        runner.provenance,
-        selected,
-        task.naming,
-        task.concepts,
-        settings.sampling,
-        runner.model.width,
-        partial(runner.engine, settings.sampling.max_tokens, hooks=True),
-        Journal(journal),
-        runner.identity,
-    )
+@dataclass
+class ShardFiles:
+    """The arguments that every job which lets a model read a shard of traces is given."""
+
+    provenance: Provenance
+    hardware: Hardware
+    model: Path
+    prompts: Path
+    traces: Path
+    selected_by: list[Path]
+    journal: Path
+    out: Path
+
+    def load(self, settings: DumpJob) -> tuple[Runner, Task, list[Trace]]:
+        """Return the job's runner, the naming's task, and the selected traces in its tokens."""
+        hardware = self.hardware.model_copy(update={"decode_graphs": False})  # Nothing is decoded.
+        runner = Runner(self.provenance, settings, hardware, self.model)
+        reader = Reader(runner.model, settings.prompt_format, settings.sampling.max_tokens)
+        task, by_puzzle = read_prompts(self.prompts)
+        pairs = reader.stored_and_read(self.traces, self.selected_by, settings.select, by_puzzle)
+        return runner, task, [read for _, read in pairs]
+
+    def capture(self, runner: Runner, settings: DumpJob, plan: CapturePlan) -> None:
+        """Write the planned sums. The model loads only for those that the journal lacks."""
+        engine = partial(runner.engine, settings.sampling.max_tokens, hooks=True)
+        journal = Journal(self.journal)
+        write_captures(self.out, runner.provenance, plan, engine, journal, runner.identity)
 
 
-def reading_runner(
-    provenance: Provenance, settings: DumpJob, hardware: Hardware, model: Path
-) -> Runner:
-    """Return the runner for a model that only reads, and so needs no graphs for decoding."""
-    return Runner(provenance, settings, hardware.model_copy(update={"decode_graphs": False}), model)
-
-
-def selected_traces(
-    settings: DumpJob, model: FetchedModel, prompts: Path, traces: Path, selected_by: list[Path]
-) -> tuple[Task, list[Trace]]:
-    """Return the naming's task and the shard's selected traces, in the model's own tokens."""
-    reader = Reader(model, settings.prompt_format, settings.sampling.max_tokens)
-    task, by_puzzle = read_prompts(prompts)
-    return task, reader.read_selected(traces, selected_by, settings.select, by_puzzle)
+def dump(settings: DumpJob, shard: ShardFiles) -> None:
+    runner, task, traces = shard.load(settings)
+    plan = plan_dump(traces, task.naming, task.concepts, settings.sampling, runner.model.width)
+    shard.capture(runner, settings, plan)
 
 
 STAGE = Stage(

@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-from frr.storage.files import Provenance
-from frr.storage.tables import read_tables, write_table
+import pandas as pd
+
+from frr.storage.tables import read_tables
 from frr.study.stage import Stage
 
 
-def gather(provenance: Provenance, parts: list[Path], out: Path) -> None:
+def gather(parts: list[Path]) -> pd.DataFrame:
     table = read_tables(parts)
     # An empty cell makes a whole column of integers read as floats.
     dtypes = {name: "Int64" for name in ("layer", "seed", "continuation_tokens") if name in table}
-    write_table(out, table.astype(dtypes), provenance)
+    return table.astype(dtypes)
 
 
 STAGE = Stage(gather, version=1)

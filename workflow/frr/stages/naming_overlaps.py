@@ -6,13 +6,11 @@ import pandas as pd
 
 from frr.namings.naming import shared_words
 from frr.prompts.records import Task
-from frr.storage.files import Provenance
 from frr.storage.records import read_about
-from frr.storage.tables import write_table
 from frr.study.stage import Stage
 
 
-def naming_overlaps(provenance: Provenance, prompts: list[Path], out: Path) -> None:
+def naming_overlaps(prompts: list[Path]) -> pd.DataFrame:
     tasks = [read_about(path, "prompts", Task) for path in prompts]
     rows = [
         (family, *shared)
@@ -21,7 +19,7 @@ def naming_overlaps(provenance: Provenance, prompts: list[Path], out: Path) -> N
     ]
     columns = ["family", "word", "naming", "concept", "other_naming", "other_concept"]
     table = pd.DataFrame(rows, columns=columns)
-    write_table(out, table.assign(same_role=table["concept"] == table["other_concept"]), provenance)
+    return table.assign(same_role=table["concept"] == table["other_concept"])
 
 
 STAGE = Stage(naming_overlaps, version=1)

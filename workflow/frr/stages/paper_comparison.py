@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Self
 
+import pandas as pd
+
 from frr.base import Record
 from frr.paper.comparison import matches, side_by_side
 from frr.paper.reported import Match
-from frr.storage.files import Provenance
-from frr.storage.tables import read_table, write_table
+from frr.storage.tables import read_table
 from frr.study.stage import Stage
 from frr.study.study import Study
 
@@ -22,11 +23,9 @@ class ComparisonJob(Record):
         return cls(rows=tuple(matches(study)))
 
 
-def paper_comparison(
-    provenance: Provenance, settings: ComparisonJob, tables: list[Path], out: Path
-) -> None:
+def paper_comparison(settings: ComparisonJob, tables: list[Path]) -> pd.DataFrame:
     ours = {path.stem: read_table(path) for path in tables}
-    write_table(out, side_by_side(settings.rows, ours), provenance)
+    return side_by_side(settings.rows, ours)
 
 
 STAGE = Stage(paper_comparison, version=1, tracked={"settings": ComparisonJob.of})

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Self
 
+import pandas as pd
+
 from frr.base import Record
 from frr.errors import InputError
 from frr.paper.numbering import TABLES
 from frr.paper.tables import PAPER_TABLES
 from frr.paper.targets import scope_of
-from frr.storage.files import Provenance
-from frr.storage.tables import write_table
 from frr.study.config.scope import Scope
 from frr.study.stage import Stage
 from frr.study.study import Study
@@ -26,13 +26,11 @@ class PaperTableJob(Record):
         return cls(name=TABLES[number], scope=scope_of(study, number))
 
 
-def paper_table(
-    provenance: Provenance, settings: PaperTableJob, parts: list[Path], out: Path
-) -> None:
+def paper_table(settings: PaperTableJob, parts: list[Path]) -> pd.DataFrame:
     table = PAPER_TABLES[settings.name].make(parts, settings.scope)
     if table.empty:
-        raise InputError(f"{out} has no row. Check its entry under `paper`.")
-    write_table(out, table, provenance)
+        raise InputError(f"the table {settings.name} has no row. Check its entry under `paper`.")
+    return table
 
 
 STAGE = Stage(paper_table, version=1, tracked={"settings": PaperTableJob.of})

@@ -75,7 +75,7 @@ def word_puzzles(settings: PromptsJob, kind: str, puzzles: Path) -> tuple[Task, 
     for number, puzzle in enumerate(read_records(puzzles, "puzzles", source.puzzle_type)):
         shared.check(naming, clean, template, puzzle)  # A puzzle may have its own objects.
         order = ListOrder(settings.order, naming.name, number)
-        records.append(shared.prompt(naming, template, number, puzzle, order))
+        records.append(shared.prompt(naming, template, puzzle, order))
     if len({record.text for record in records}) < len(records):
         raise InputError("two puzzles get the same prompt: the template must show the whole puzzle")
     return shared.task(settings.family, naming), records

@@ -7,14 +7,12 @@ from typing import Self
 from frr.base import Record, narrow
 from frr.errors import InputError
 from frr.models.reader import Reader
-from frr.models.settings import Hardware
 from frr.representations.dump import DumpAhead, plan_dump
 from frr.representations.rereader import Rereader
 from frr.representations.rereading import RereadingDesign
 from frr.stages import dump
-from frr.stages.dump import DumpJob, reading_runner, selected_traces
+from frr.stages.dump import DumpJob, ShardFiles
 from frr.stages.prompts import PromptsJob, word_puzzles
-from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.study.layout import fill
 from frr.study.stage import Stage, reader_journal_of
@@ -69,22 +67,10 @@ class RereadFiles(Record):
         )
 
 
-def reread(
-    provenance: Provenance,
-    settings: RereadJob,
-    related: RereadFiles,
-    hardware: Hardware,
-    model: Path,
-    prompts: Path,
-    traces: Path,
-    selected_by: list[Path],
-    journal: Path,
-    out: Path,
-) -> None:
+def reread(settings: RereadJob, related: RereadFiles, shard: ShardFiles) -> None:
     """Reread the shard's selected traces with probe sentences, and write the states."""
     sampling = settings.sampling
-    runner = reading_runner(provenance, settings, hardware, model)
-    task, selected = selected_traces(settings, runner.model, prompts, traces, selected_by)
+    runner, task, selected = shard.load(settings)
     selected = [trace for trace in selected if trace.puzzle < settings.end]
     ahead = None
     if settings.balanced_prompts:
@@ -107,12 +93,12 @@ def reread(
         runner.model.context,
     )
     rereader.write(
-        out,
+        shard.out,
         runner.provenance,
         selected,
         runner.model.width,
         partial(runner.engine, rereader.longest_request, hooks=True),
-        Journal(journal),
+        Journal(shard.journal),
         runner.identity,
         ahead,
     )

@@ -15,8 +15,6 @@ from frr.base import narrow
 from frr.errors import InputError
 from frr.models.fetching import read_model
 from frr.stages.analyse import labelled
-from frr.storage.files import Provenance
-from frr.storage.tables import write_table
 from frr.study.stage import Stage
 from frr.study.study import Study
 
@@ -36,14 +34,8 @@ class UnembedJob(Reading):
         return narrow(cls, reading, tokens=study.config.unembedding.tokens)
 
 
-def unembed(
-    provenance: Provenance,
-    settings: UnembedJob,
-    model: Path,
-    representations: list[Path],
-    out: Path,
-) -> None:
-    """Write the top tokens of each centred cross-naming vector, by analysis layer and timestamp."""
+def unembed(settings: UnembedJob, model: Path, representations: list[Path]) -> pd.DataFrame:
+    """Return the top tokens of each centred cross-naming vector, by analysis layer and timestamp."""
     from frr.engines.unembedding import load_ends, logits_of
 
     fetched = read_model(model)
@@ -67,7 +59,7 @@ def unembed(
                     cell = (kind, layer, timestamp, concept, len(vectors))
                     rows.append((*cell, rank, token, text, own[token]))
     table = pd.DataFrame(rows, columns=[*_CELL, "rank", "token", "text", "logit"])
-    write_table(out, labelled(table, settings), provenance)
+    return labelled(table, settings)
 
 
 STAGE = Stage(unembed, version=1, tracked={"settings": UnembedJob.of})

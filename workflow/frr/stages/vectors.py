@@ -54,10 +54,12 @@ def vectors(
     else:
         chosen = settings.choose(correct_traces(read_correctness(selected_by)))
     if len(chosen) < settings.min_traces:
+        by_score = settings.select == "correct"
         raise InputError(
-            f"{out} needs {settings.min_traces} correct traces, and the {settings.first_held_out} "
-            f"puzzles that are not held out have only {len(chosen)}. Lower `vectors.min_traces`, "
-            "raise the family's `puzzles`, or set `vectors.select: all` to use wrong ones too."
+            f"{out} needs {settings.min_traces} {'correct ' * by_score}traces, and the "
+            f"{settings.first_held_out} puzzles that are not held out have only {len(chosen)}. "
+            "Lower `vectors.min_traces`, or raise the family's `puzzles`."
+            + (" `vectors.select: all` uses wrong traces too." if by_score else "")
         )
     pooled = pool_traces(view, set(chosen))
     for timestamp in pooled.timestamps:

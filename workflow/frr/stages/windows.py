@@ -17,8 +17,6 @@ from frr.prompts.records import read_prompts
 from frr.representations.coverage import Outline, cover, order_agreement
 from frr.representations.sampling import Sampling
 from frr.stages.dump import DumpJob
-from frr.storage.files import Provenance
-from frr.storage.tables import write_table
 from frr.study.layout import by_naming
 from frr.study.stage import Stage
 from frr.study.study import Study
@@ -53,15 +51,13 @@ class WindowsJob(WindowSettings):
 
 
 def windows(
-    provenance: Provenance,
     settings: WindowsJob,
     model: Path,
     prompts: list[Path],
     traces: list[Path],
     selected_by: list[Path],
-    out: Path,
-) -> None:
-    """Write the mentions in each naming, timestamp and concept, with any shortfall and advice."""
+) -> pd.DataFrame:
+    """Return the mentions in each naming, timestamp and concept, with any shortfall and advice."""
     sampling, namings = settings.sampling, settings.reading.namings
     reader = Reader(read_model(model), settings.prompt_format, sampling.max_tokens)
     shards, scored = by_naming(namings, traces), by_naming(namings, selected_by)
@@ -93,7 +89,7 @@ def windows(
         for naming, each in outlines.items()
         for row in _rows(each, sampling, task.concepts)
     ]
-    write_table(out, pd.DataFrame(rows), provenance)
+    return pd.DataFrame(rows)
 
 
 def _is_cut_off(stored: Trace | TextTrace, read: Trace, limit: int) -> bool:

@@ -5,19 +5,17 @@ from pathlib import Path
 import pandas as pd
 
 from frr.families.gsm8k.wording import WordProblemSet
-from frr.storage.files import Provenance
 from frr.storage.records import read_about
-from frr.storage.tables import write_table
 from frr.study.stage import Stage
 
 
-def word_coverage(provenance: Provenance, puzzles: list[Path], out: Path) -> None:
+def word_coverage(puzzles: list[Path]) -> pd.DataFrame:
     rows = [
         {"family": path.parent.name, **dict(count), "share": count.problems / count.of}
         for path in puzzles
         for count in read_about(path, "puzzles", WordProblemSet).coverage
     ]
-    write_table(out, pd.DataFrame(rows), provenance)
+    return pd.DataFrame(rows)
 
 
 STAGE = Stage(word_coverage, version=1)

@@ -54,7 +54,6 @@ class Layout:
         self.pack = under("logs/packs/{pack}.json")
         self.benchmark = under("benchmarks/{job}.tsv")
         self.engine_check = under("doctor/{model}")
-        self.retrained = under("retrained/{steps}-steps")
         self.engine_records = str(root.parent / "_engines")
         """The folder for engines' speeds and passed checks, which all studies share."""
 

@@ -29,8 +29,11 @@ class Stage:
     A result goes stale in one way: the stage's version, its tracked arguments or its inputs change.
     """
 
-    run: Callable[..., None]
-    """The body. It takes `provenance`, the rule's inputs and outputs, and the arguments below."""
+    run: Callable[..., Any]
+    """The body. It may take `provenance`, the rule's inputs and outputs, and the arguments below.
+
+    A stage that makes tables returns them to be written: one, or a dict by their files' stems.
+    """
     version: int
     """Fingerprints hold the version and not the code, so raise it whenever results change."""
     why_this_version: str = "was made by an earlier release of frr."

@@ -16,7 +16,7 @@ from frr.inputs.files import read_json_lines, read_yaml_mapping
 from frr.namings.files import read_namings
 from frr.namings.naming import Naming
 from frr.namings.rewriting import rewrite
-from frr.prompts.order import FIXED_ORDER, ListOrder
+from frr.prompts.order import ListOrder
 from frr.prompts.problems import ExpectedNumber
 from frr.prompts.records import Prompt, Task
 from frr.prompts.templates import check_frame, check_unused, fill
@@ -56,12 +56,7 @@ class WordProblemSet(Record):
         return Task(family=family, naming=naming, concepts=concepts, answer_lead="\\boxed{")
 
     def prompt(
-        self,
-        naming: Naming,
-        template: Template,
-        number: int,
-        puzzle: WordProblem,
-        order: ListOrder = FIXED_ORDER,
+        self, naming: Naming, template: Template, puzzle: WordProblem, order: ListOrder
     ) -> Prompt:
         question, meanings = puzzle.question, []
         if naming.name != CLEAN:
@@ -72,7 +67,7 @@ class WordProblemSet(Record):
                 for name in self._to_explain(puzzle.question)
             )
         return Prompt(
-            puzzle=number,
+            puzzle=order.puzzle,
             text=fill(template, question=question, meanings=order.arrange(meanings, "meanings")),
             reference=as_decimal(puzzle.answer) + "}",
             problem=ExpectedNumber(answer=puzzle.answer),

@@ -147,16 +147,11 @@ class PlanningSet(Record):
         )
 
     def prompt(
-        self,
-        naming: Naming,
-        template: Template,
-        number: int,
-        puzzle: Puzzle,
-        order: ListOrder = FIXED_ORDER,
+        self, naming: Naming, template: Template, puzzle: Puzzle, order: ListOrder
     ) -> Prompt:
         wording = Wording(self.domain, naming, self.linked)
         return Prompt(
-            puzzle=number,
+            puzzle=order.puzzle,
             text=wording.prompt(template, puzzle, self.examples, order),
             reference=wording.reference(puzzle),
             problem=Problem.model_validate(puzzle.model_dump(exclude={"plan"})),

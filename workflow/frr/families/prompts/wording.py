@@ -8,7 +8,7 @@ from jinja2 import Template
 from frr.base import CLEAN, Concept, Record
 from frr.namings.naming import Naming
 from frr.namings.rewriting import rewrite
-from frr.prompts.order import FIXED_ORDER, ListOrder
+from frr.prompts.order import ListOrder
 from frr.prompts.problems import ExpectedAnswer
 from frr.prompts.records import Prompt, Task
 from frr.prompts.templates import check_frame, check_unused, fill
@@ -43,12 +43,7 @@ class QuestionSet(Record):
         )
 
     def prompt(
-        self,
-        naming: Naming,
-        template: Template,
-        number: int,
-        puzzle: Question,
-        order: ListOrder = FIXED_ORDER,
+        self, naming: Naming, template: Template, puzzle: Question, order: ListOrder
     ) -> Prompt:
         say = partial(self._say, naming)
         meanings = sorted((naming.terms[c].word, say(text)) for c, text in self.meanings.items())
@@ -62,7 +57,7 @@ class QuestionSet(Record):
         problem = self._problem(naming, puzzle.problem)
         written = self.answer_format.replace("{}", problem.reference)
         reference = written.removeprefix(self._answer_lead) if problem.reference else ""
-        return Prompt(puzzle=number, text=text, reference=reference, problem=problem)
+        return Prompt(puzzle=order.puzzle, text=text, reference=reference, problem=problem)
 
     @property
     def _answer_lead(self) -> str:
