@@ -9,7 +9,7 @@ from frr.families.blocksworld import BlocksWorld
 from frr.models.codec import Codec
 from frr.prompts.order import ListOrder
 from frr.prompts.templates import compile_template, read_template
-from frr.representations.dump import plan_dump, write_captures
+from frr.representations.dump import CaptureJob, plan_dump, write_captures
 from frr.representations.sampling import Sampling
 from frr.storage.journal import Journal
 from frr.study.config.loading import load_config
@@ -61,4 +61,5 @@ class Workload:
         """As a dump job does. The folder must be new, or nothing would be computed."""
         path.parent.mkdir()
         layout, journal = (self.naming, self.concepts, sampling, width), Journal(path.parent)
-        write_captures(path, {}, plan_dump(traces, *layout), lambda: engine, journal, None)
+        job = CaptureJob(path, {}, lambda: engine, journal, None)
+        write_captures(job, plan_dump(traces, *layout))

@@ -12,6 +12,7 @@ from frr.base import digest
 from frr.families import blocksworld, listed_namings, source_of
 from frr.families.planning.source import solve
 from frr.families.planning.wording import Puzzle, Wording
+from frr.prompts.order import ListOrder
 from frr.prompts.records import PLAN_END, PLAN_START, STATEMENT
 from frr.prompts.templates import compile_template, read_template
 from frr.study.config.schema import Config
@@ -57,7 +58,7 @@ class Corpus:
                 )
 
     def _prompt(self, wording: Wording, puzzle: Puzzle) -> str:
-        return f"{wording.prompt(self._template, puzzle, ())}\n{THINK}\n"
+        return f"{wording.prompt(self._template, puzzle, (), ListOrder())}\n{THINK}\n"
 
     def _build_tokenizer(self) -> Any:
         """A concept's word, an object and a tag are one token each. Decoding joins with spaces."""

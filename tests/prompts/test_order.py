@@ -53,7 +53,7 @@ def worded(folder, name, **settings):
     given["representations"] = {"layers": [1]}
     study = Study(load_config([], ROOT / "config/models.yaml", given))
     puzzles({}, PuzzlesJob.of(study, name), drawn := folder / "puzzles.jsonl")
-    return word_puzzles(PromptsJob.of(study, name, "random-1"), family["kind"], drawn)
+    return word_puzzles(PromptsJob.of(study, name, "random-1"), drawn)
 
 
 def agreement(task, prompts):

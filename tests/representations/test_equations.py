@@ -14,7 +14,7 @@ from frr.interventions.probe import Probe
 from frr.interventions.trials import plan_trials
 from frr.interventions.vectors import VectorSource, derangement
 from frr.namings.naming import Naming
-from frr.representations.dump import plan_dump, read_view, write_captures
+from frr.representations.dump import CaptureJob, plan_dump, read_view, write_captures
 from frr.representations.reduction import centre, pool_traces
 from frr.representations.sampling import Sampling
 from frr.storage.journal import Journal
@@ -88,9 +88,8 @@ def dumped(folder, naming, view="depth", **changes):
     paths = [folder / f"{naming}{shard}.h5" for shard in range(2)]
     for path, part in zip(paths, (traces[:1], traces[1:]), strict=True):
         about = (naming_of(naming), CONCEPTS, sampling, WIDTH)
-        write_captures(
-            path, {}, plan_dump(part, *about), lambda: ENGINE, Journal(folder / "journal"), "model"
-        )
+        job = CaptureJob(path, {}, lambda: ENGINE, Journal(folder / "journal"), "model")
+        write_captures(job, plan_dump(part, *about))
     return pool_traces(read_view(paths, view))
 
 

@@ -6,7 +6,7 @@ import pytest
 from frr.base import Concept
 from frr.engines.hf.engine import TransformersEngine
 from frr.namings.naming import Naming
-from frr.representations.dump import DumpAhead, plan_dump, read_view, write_captures
+from frr.representations.dump import CaptureJob, DumpAhead, plan_dump, read_view, write_captures
 from frr.representations.placebo import placebo_tokens
 from frr.representations.rereader import Rereader
 from frr.representations.rereading import RereadingDesign
@@ -49,7 +49,7 @@ def write(path, engine, dump=None):
         Rereader(DESIGN, SAMPLING, NAMING, CONCEPTS, encode, 2048),
         path.parent / "j",
     )
-    rereader.write(path, {}, TRACES, WIDTH, engine, Journal(journal), "model", dump)
+    rereader.write(CaptureJob(path, {}, engine, Journal(journal), "model"), TRACES, WIDTH, dump)
 
 
 @pytest.fixture(scope="module")
@@ -122,10 +122,9 @@ def test_a_trace_whose_first_mention_is_late_is_not_padded_beside_its_sentences(
     trace = trace_of([f" {word}" for word in words], 0, 5, encode(" ".join(words)))
     sampling = SAMPLING.model_copy(update={"timestamps": (220, 390), "max_tokens": 400})
     model, read = counting_model()
-    Rereader(DESIGN, sampling, NAMING, CONCEPTS, encode, 2048).write(
-        tmp_path / "r.h5", {}, [trace], WIDTH, lambda: TransformersEngine(model),
-        Journal(tmp_path / "journal"), "model",
-    )  # fmt: skip
+    journal = Journal(tmp_path / "journal")
+    job = CaptureJob(tmp_path / "r.h5", {}, lambda: TransformersEngine(model), journal, "model")
+    Rereader(DESIGN, sampling, NAMING, CONCEPTS, encode, 2048).write(job, [trace], WIDTH)
     # The trace, its placebo and its filler take 400 tokens each.
     assert sum(read) < 1500
 
@@ -139,10 +138,8 @@ def test_the_dump_comes_from_the_same_pass_and_equals_one_made_alone(tmp_path):
         return TransformersEngine(random_model())
 
     write(tmp_path / "r.h5", engine, DumpAhead(ahead, journals[ahead], "m", plan_dump(*contents)))
-    write_captures(
-        ahead, {}, plan_dump(*contents), lambda: pytest.fail("read twice"), journals[ahead], "m"
-    )
-    write_captures(alone, {}, plan_dump(*contents), engine, journals[alone], "m")
+    for path, load in ((ahead, lambda: pytest.fail("read twice")), (alone, engine)):
+        write_captures(CaptureJob(path, {}, load, journals[path], "m"), plan_dump(*contents))
     for view in SAMPLING.views():
         for found, expected in zip(sums(ahead, view), sums(alone, view), strict=True):
             np.testing.assert_allclose(found, expected, atol=1e-3)

@@ -128,6 +128,6 @@ def test_other_jobs_ask_for_no_gpu_and_trivial_ones_are_not_submitted(jobs):
     others = [job for job in jobs.values() if job["rule"] not in MODEL_RULES]
     expected = {"reduce", "vectors", "analyse", "control_alignment", "test_experiment"}
     expected |= {"survey_windows", "label_behaviour", "excerpts"}
-    expected |= {"measure_rise_of_means", "decode_roles", "test_rises", "link_to_solving"}
+    expected |= {"decode_roles", "test_rises", "link_to_solving"}
     assert {job["rule"] for job in others} == expected
     assert {(job["Partition"], job.get("TresPerJob")) for job in others} == {("cpu", None)}

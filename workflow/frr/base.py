@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import (
@@ -12,6 +13,8 @@ from pydantic import (
     StringConstraints,
     ValidationError,
 )
+
+log = logging.getLogger("frr")
 
 Kind = Literal["action", "predicate"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -39,7 +39,7 @@ for stage, stored_as in READINGS.items():
         resources:
             **model_job(stage),
         shell:
-            "python -m frr.stages " + stage + " {params.options}"
+            "python -m frr.stages {rule} {params.options}"
 
 
 rule reduce:

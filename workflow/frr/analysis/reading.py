@@ -20,6 +20,11 @@ class StatisticsSettings(Record):
     puzzles.
     """
 
+    @property
+    def sign_flips(self) -> int:
+        """The number of random sign flips in a test of interventions."""
+        return 20 * (self.permutations + 1) - 1
+
 
 class Reading(Record):
     """A model that reads one author's traces of one family."""

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from frr.archive import contents
 from frr.errors import InputError
-from frr.stages.figure import FigureJob, figure
-from frr.stages.report import ReportJob, write_report
-from frr.study.layout import Layout, paths
+from frr.stages.figure import figure
+from frr.stages.report import ReportJob, report
+from frr.study.layout import Layout, fill
 
 
 def draw_archive(archive: Path, out: Path) -> Path:
@@ -21,12 +21,13 @@ def draw_archive(archive: Path, out: Path) -> Path:
     layout = Layout(out)
     pictures = []
     for name, one in contents.drawn_figures(study).items():
-        png, pdf, csv = map(Path, paths(layout.figure, name=name, type=("png", "pdf", "csv")))
-        settings = FigureJob.of(study, one.figure, one.scope)
+        png = Path(fill(layout.figure, name=name, type="png"))
         tables = contents.drawn_from(study, one)
-        figure(provenance, settings, study.catalogue, tables, png, pdf, csv)
+        figure(
+            provenance, study.config.figures, one.figure, one.scope, study.catalogue, tables, png
+        )
         pictures.append(png)
     tables, excerpts = contents.table_files(study), contents.excerpt_files(study)
-    report = Path(layout.report)
-    write_report(provenance, ReportJob.of(study), tables, pictures, excerpts, index.models, report)
-    return report
+    page = Path(layout.report)
+    report(provenance, ReportJob.of(study), tables, pictures, excerpts, page, index.models)
+    return page

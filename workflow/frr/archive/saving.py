@@ -66,9 +66,8 @@ def _shard_traces(
     settings = rollout.RolloutJob.of(study, author, shard)
     version = {"journal_version": rollout.STAGE.journal_version}
     runner = Runner(version, settings, study.hardware(author), path(layout.model))
-    kind = study.config.families[family].kind
     archive = study.archived_traces(author, family)
-    prompts = word_puzzles(PromptsJob.of(study, family, naming), kind, path(layout.puzzles))
+    prompts = word_puzzles(PromptsJob.of(study, family, naming), path(layout.puzzles))
     journal, stored = path(layout.journal), path(layout.traces)
     begun = rollout.NamingRollout(runner, settings, *prompts, journal, stored, archive)
     every = zip(begun.requests.items(), begun.archive_keys, begun.drafts.latest(), strict=True)

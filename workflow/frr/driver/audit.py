@@ -58,7 +58,7 @@ class Audit:
                     yield StaleResult(job, path, _OTHER_INPUTS)
                 else:
                     # Whatever new scores really change is found stale by its own fingerprint.
-                    is_scores = _options(job).stage.correctness_now is not None
+                    is_scores = job.params.options.stage.correctness_now is not None
                     yield StaleResult(job, path, _why_other_settings(job, path), alone=is_scores)
 
     def _is_fresh(self, path: Path) -> bool:
@@ -74,7 +74,7 @@ class Audit:
             return error
 
     def _expected_fingerprint(self, job: Any) -> Fingerprint:
-        options = _options(job)
+        options: JobOptions = job.params.options
         scores = [self._correctness(path) for path in options.inputs.get(SELECTED_BY, [])]
         known = [correctness for correctness in scores if correctness is not None]
         selection = options.stage.selection(options.tracked, known) if known == scores else None
@@ -84,7 +84,7 @@ class Audit:
 
     def _correctness_after_the_run(self, scores: Path) -> Correctness | None:
         """Return what a file of scores will say, or None if its traces are still to be made."""
-        options = _options(self._maker_of(scores))
+        options: JobOptions = self._maker_of(scores).params.options
         assert options.stage.correctness_now is not None
         with suppress(DamagedFileError):
             if self._is_fresh(scores):
@@ -126,13 +126,7 @@ def describe(stale: list[StaleResult]) -> str:
 
 
 def _why_other_settings(job: Any, path: Path) -> str:
-    options = _options(job)
+    options: JobOptions = job.params.options
     _, version = options.identity
     is_older = read_stamp(path)["provenance"]["stage_version"] < version
     return options.stage.why_this_version if is_older else _OTHER_SETTINGS
-
-
-def _options(job: Any) -> JobOptions:
-    options = options_of(job)
-    assert options is not None
-    return options

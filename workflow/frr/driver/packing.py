@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from snakemake.logging import logger
 from snakemake.scheduling.job_scheduler import JobScheduler
@@ -51,11 +51,9 @@ class RunningPack:
 
 def running_pack(job: Any) -> RunningPack | None:
     """Return the pack that this job leads, if any."""
-    return _running(job.dag.workflow.scheduler).get(job)
-
-
-def _running(scheduler: Any) -> dict[Any, RunningPack]:
-    return dict(vars(scheduler).get("frr_running", {}))
+    return cast(
+        RunningPack | None, vars(job.dag.workflow.scheduler).get("frr_running", {}).get(job)
+    )
 
 
 @cache
@@ -171,7 +169,7 @@ def _packed(job: Any) -> PackedJob:
 
 
 def _account_for_followers(original: Original, scheduler: Any) -> None:
-    for leader, pack in _running(scheduler).items():
+    for leader, pack in list(vars(scheduler).get("frr_running", {}).items()):
         for ended in (scheduler._tofinish, scheduler._toerror):
             if leader in ended:
                 ended.remove(leader)

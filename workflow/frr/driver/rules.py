@@ -12,7 +12,7 @@ from frr.study.layout import fill
 from frr.study.stage import Stage
 from frr.study.study import Study
 
-_SHELL = re.compile(r"python -m frr\.stages (\w+) \{params\.options\}")
+_SHELL = re.compile(r"python -m frr\.stages (\S+) \{params\.options\}")
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ def complete_rules(
             rule.set_log(log)
             rule.benchmark = fill(study.layout.benchmark, job=job)
             rule.conda_env = environment
-            rule.set_params(options=_options(study, find_stage, command[1], params, log))
+            module = command[1].format(rule=rule.name)
+            rule.set_params(options=_options(study, find_stage, module, params, log))
 
 
 def _options(

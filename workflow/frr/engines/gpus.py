@@ -1,6 +1,5 @@
 """Share one machine's GPUs among the jobs that run on it."""
 
-import logging
 import os
 import tempfile
 import time
@@ -10,9 +9,9 @@ from pathlib import Path
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
 
+from frr.base import log
 from frr.errors import InputError
 
-log = logging.getLogger("frr")
 _held: list[BaseFileLock] = []
 
 

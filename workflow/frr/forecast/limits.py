@@ -40,7 +40,7 @@ def sensitivity(study: Study) -> Iterator[dict[str, Any]]:
         arms = {one.name for one in experiment.conditions() if one.layer is not None}
         contrasts = experiment.tested_settings * sum(len(controls_of(arm, arms)) for arm in arms)
         puzzles, namings = len(study.held_out(experiment)), len(study.namings_of(model, experiment))
-        permutations = 20 * study.config.statistics.permutations
+        permutations = study.config.statistics.sign_flips
         yield {
             "model": model,
             "experiment": name,

@@ -5,7 +5,7 @@ import time
 
 from tqdm import tqdm
 
-log = logging.getLogger("frr")
+from frr.base import log
 
 
 def start_logging() -> None:

@@ -1,7 +1,6 @@
 """Download a model's files, and record exactly which files they are."""
 
 import json
-import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +10,7 @@ import tenacity
 from tokenizers import Tokenizer
 
 from frr import limits
-from frr.base import digest
+from frr.base import digest, log
 from frr.engines.traits import attends_in_blocks, rotary_boundary
 from frr.errors import InputError
 from frr.inputs.files import read_text
@@ -154,7 +153,7 @@ def _snapshot(weights: Source, patterns: list[str], local_files_only: bool = Fal
         retry=tenacity.retry_if_exception(_hub_is_busy),
         wait=tenacity.wait_chain(*map(tenacity.wait_fixed, PAUSES)),
         stop=tenacity.stop_after_attempt(1 + len(PAUSES)),
-        before_sleep=lambda _: logging.getLogger("frr").warning("Hugging Face is busy: waiting"),
+        before_sleep=lambda _: log.warning("Hugging Face is busy: waiting"),
         reraise=True,
     )
     try:

@@ -1,7 +1,6 @@
 """List a study's figures and tables, including the paper's numbered ones."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from frr.errors import InputError
@@ -10,7 +9,7 @@ from frr.paper.tables import PAPER_TABLES
 from frr.reporting.page import Heading, Headings
 from frr.study import targets
 from frr.study.config.scope import WHOLE, Scope
-from frr.study.layout import fill, paths
+from frr.study.layout import existing_files, paths
 from frr.study.study import Study
 from frr.study.tables import known_tables
 
@@ -65,19 +64,17 @@ def current_files(study: Study) -> list[str]:
     """
     layout = study.layout
     figures, tables = default_figures(study), default_tables(study)
+    stored = {path.stem for one in (layout.figure, layout.table) for path in existing_files(one)}
     for name, one in figure_files(study).items():
-        if Path(fill(layout.figure, name=name, type="png")).exists():
-            with suppress(InputError):
-                if one.figure in targets.study_figures(study):
-                    targets.figure_tables(study, one.figure, one.scope)
-                    figures.append(name)
-    if Path(fill(layout.figure, name=file_name("figure_1"), type="png")).exists():
-        figures.append(file_name("figure_1"))
-    for number in TABLES:
-        if Path(fill(layout.table, table=file_name(number))).exists():
-            with suppress(InputError):
-                table_inputs(study, number)
-                tables.append(file_name(number))
+        if name in stored and one.figure in targets.study_figures(study):
+            with suppress(InputError):  # Raised if the study has nothing in this figure's scope.
+                targets.figure_tables(study, one.figure, one.scope)
+                figures.append(name)
+    figures += stored & {file_name("figure_1")}
+    for number in (number for number in TABLES if file_name(number) in stored):
+        with suppress(InputError):
+            table_inputs(study, number)
+            tables.append(file_name(number))
     return [
         *paths(layout.table, table=dict.fromkeys(tables)),
         *paths(layout.figure, name=dict.fromkeys(figures), type=["png", "pdf", "csv"]),

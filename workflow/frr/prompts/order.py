@@ -37,9 +37,6 @@ class ListOrder(NamedTuple):
         return [shuffled[(step + shift) % count] for step in _williams_row(count)]
 
 
-FIXED_ORDER = ListOrder()
-
-
 def _williams_row(count: int) -> list[int]:
     """Return 0, 1, -1, 2, -2 and so on.
 

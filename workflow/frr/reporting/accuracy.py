@@ -40,7 +40,7 @@ def accuracy_of(scores: list[Path]) -> pd.DataFrame:
                 "accuracy": accuracy,
                 "low": low,
                 "high": high,
-                **{name: counts[name] for name in OUTCOMES},
+                **{str(name): counts[name] for name in OUTCOMES},
                 "mean_response_tokens": lengths.mean(),
                 "traces": len(scored),
             }

@@ -2,7 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from frr import limits
+from frr.base import Record
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,3 +36,14 @@ class Figure:
     """What `shows_experiment` requires, in words for the user."""
     more_tables: tuple[str, ...] = ()
     """Tables whose rows are appended to `table`. A column named `table` gives each row's source."""
+
+
+_Inches = Annotated[float, Field(gt=0, le=limits.PANEL_INCHES)]
+
+
+class FigureSettings(Record):
+    """The resolution and size of every figure."""
+
+    dpi: Annotated[int, Field(gt=0, le=limits.DPI)] = 200
+    font_size: Annotated[float, Field(gt=0, le=limits.FONT_POINTS)] = 9
+    panel_inches: tuple[_Inches, _Inches] = (3.4, 2.6)

@@ -36,6 +36,18 @@ CapturePlan = tuple["DumpContents", Mapping[int, Capture]]
 """What a file of sums will hold, and the request for each of its traces that has a span."""
 
 
+class CaptureJob(NamedTuple):
+    """A file of sums that is to be written, and the model that computes them."""
+
+    path: Path
+    provenance: Provenance
+    engine: Callable[[], Engine]
+    """Loads the engine. It is called only if the journal lacks some trace."""
+    journal: Journal
+    identity: Any
+    """Identifies the model in journal keys. Only sums with the same identity are reused."""
+
+
 def plan_dump(
     traces: Sequence[Trace],
     naming: Naming,
@@ -78,13 +90,7 @@ def _journal_key(identity: Any, trace: Trace, request: Capture) -> str:
 class DumpAhead:
     """Lets another job capture a dump's sums, which the dump's job then finds in its journal."""
 
-    def __init__(
-        self,
-        path: Path,
-        journal: Journal,
-        identity: Any,
-        plan: CapturePlan,
-    ) -> None:
+    def __init__(self, path: Path, journal: Journal, identity: Any, plan: CapturePlan) -> None:
         contents, requests = plan
         self._scratch = Scratch(path, journal)
         self._wanted: dict[tuple[int, int], tuple[str, Capture]] = {}
@@ -120,32 +126,25 @@ class DumpContents(NamedTuple):
     """Extra arrays to store, by name."""
 
 
-def write_captures(
-    path: Path,
-    provenance: Provenance,
-    plan: CapturePlan,
-    engine: Callable[[], Engine],
-    journal: Journal,
-    identity: Any,
-) -> None:
+def write_captures(job: CaptureJob, plan: CapturePlan) -> None:
     """Write a dump with `write_views`, when one capture request gives all of a trace's sums."""
     contents, requests = plan
 
     def capture(rows: Sequence[int]) -> Iterator[tuple[int, list[Floats]]]:
-        for index, pooled in engine().capture([requests[row] for row in rows]):
+        for index, pooled in job.engine().capture([requests[row] for row in rows]):
             yield rows[index], pooled
 
-    keys = {row: _journal_key(identity, contents.traces[row], r) for row, r in requests.items()}
-    write_views(path, provenance, contents, keys, capture, journal)
+    keys = {
+        at: _journal_key(job.identity, contents.traces[at], one) for at, one in requests.items()
+    }
+    write_views(job, contents, keys, capture)
 
 
 def write_views(
-    path: Path,
-    provenance: Provenance,
+    job: CaptureJob,
     contents: DumpContents,
     keys: Mapping[int, str],
     capture: Callable[[Sequence[int]], Iterator[tuple[int, list[Floats]]]],
-    journal: Journal,
 ) -> None:
     """Write a dump file, storing each trace's sums as they arrive.
 
@@ -155,8 +154,8 @@ def write_views(
             the rows that an earlier attempt left on disk.
     """
     traces, clocks, concepts, views, counts, width, more = contents
-    with filling(path, journal) as extents:
-        with new_hdf5(extents.file, "dump", provenance) as file:
+    with filling(job.path, job.journal) as extents:
+        with new_hdf5(extents.file, "dump", job.provenance) as file:
             file.attrs["concepts"] = CONCEPTS.dump_json(tuple(concepts)).decode()
             file["puzzles"] = np.array([trace.puzzle for trace in traces], np.int64)
             file["samples"] = np.array([trace.sample for trace in traces], np.int64)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +9,10 @@ import numpy as np
 from frr.base import CLEAN, CONTROL_OF, KINDS, Concept, digest
 from frr.engines.interface import Capture, Engine, Floats, Pool, common_length
 from frr.namings.naming import Naming
-from frr.representations.dump import DumpAhead, DumpContents, write_views
+from frr.representations.dump import CaptureJob, DumpAhead, DumpContents, write_views
 from frr.representations.placebo import placebo_tokens
 from frr.representations.rereading import BEFORE_THINKING, WORD, RereadingDesign
 from frr.representations.sampling import Counts, Sampling, View, ViewName
-from frr.storage.files import Provenance
-from frr.storage.journal import Journal
 from frr.traces.mentions import Mention, find_mentions
 from frr.traces.records import Trace
 
@@ -74,23 +71,10 @@ class Rereader:
         self.longest_request = min(sampling.max_tokens + self._longest_ending, context - 1)
 
     def write(
-        self,
-        path: Path,
-        provenance: Provenance,
-        traces: Sequence[Trace],
-        width: int,
-        engine: Callable[[], Engine],
-        journal: Journal,
-        identity: Any,
-        dump: DumpAhead | None = None,
+        self, job: CaptureJob, traces: Sequence[Trace], width: int, dump: DumpAhead | None = None
     ) -> None:
-        """Write the rereading of these traces.
-
-        Args:
-            engine: Loads the engine. It is called only if some trace has not been read yet.
-            identity: Identifies the model in journal keys. Only sums with the same one are reused.
-            dump: A dump whose missing sums are captured in the same pass over each trace.
-        """
+        """Write the rereading of these traces, and capture what `dump` lacks in the same pass."""
+        engine, identity = job.engine, job.identity
         plans = [self._plan(trace) for trace in traces]
         layers = self._sampling.layers
         counts = self._counts(plans)
@@ -126,7 +110,7 @@ class Rereader:
         more = {"thinking_starts": np.array(starts, np.int64), "list_places": places}
         views = dict.fromkeys(counts, view)
         contents = DumpContents(traces, clocks, self._concepts, views, counts, width, more)
-        write_views(path, provenance, contents, keys, capture, journal)
+        write_views(job, contents, keys, capture)
 
     def _plan(self, trace: Trace) -> _Plan:
         sampling = self._sampling

@@ -1,10 +1,10 @@
 """The text that self-checks read, and the certificate files that record a passed check."""
 
-import logging
 from collections.abc import Callable
 from pathlib import Path
 
 from frr import RESOURCES
+from frr.base import log
 from frr.inputs.files import read_text
 from frr.storage.files import atomic
 
@@ -22,7 +22,7 @@ def check_once(certificate: Path | None, longest: int, check: Callable[[], list[
         return []
     if faults := check():
         return faults
-    logging.getLogger("frr").info("the self-check passed")
+    log.info("the self-check passed")
     if certificate:
         with atomic(certificate) as scratch:
             scratch.write_text(f"{longest}\n")

@@ -1,6 +1,5 @@
 """Run a job's model, loading it only when needed and never computing a request twice."""
 
-import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from frr import __version__
-from frr.base import digest
+from frr.base import digest, log
 from frr.engines.interface import Checkpoint, Edit, Engine, Generate, Generation, Score, Stop
 from frr.errors import InputError
 from frr.jobs.progress import Progress
@@ -28,7 +27,6 @@ from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.traces.archive import ArchivedTrace
 
-log = logging.getLogger("frr")
 _SPARE_TOKENS = 128
 
 

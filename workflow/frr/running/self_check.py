@@ -1,12 +1,12 @@
 """Choose between the fast and the plain transformers engine by testing them on the model."""
 
-import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from frr.base import log
 from frr.engines.hf.check import LONGEST, mismatches
 from frr.engines.hf.engine import TransformersEngine
 from frr.engines.hf.plain import PlainEngine
@@ -15,8 +15,6 @@ from frr.engines.traits import rotary_boundary
 from frr.errors import InputError
 from frr.models.settings import Tuning
 from frr.running.certificates import check_once, sample_text
-
-log = logging.getLogger("frr")
 
 
 def checked_engine(

@@ -1,18 +1,17 @@
 """Start vLLM in the mode that a job wants, falling back to eager mode if a self-check fails."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from frr.base import log
 from frr.engines.vllm.check import mismatches
 from frr.engines.vllm.engine import VllmEngine
 from frr.errors import EngineError, InputError
 from frr.models.fetching import FetchedModel
 from frr.running.certificates import check_once, sample_text
 
-log = logging.getLogger("frr")
 Mode = Literal["compiled", "decode graphs", "eager"]
 
 

@@ -3,7 +3,6 @@
 import argparse
 import gc
 import inspect
-import logging
 import os
 import signal
 import socket
@@ -15,8 +14,10 @@ from pathlib import Path
 from typing import Any, TextIO, get_origin
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from frr import __version__
+from frr.base import log
 from frr.errors import EngineError, InputError
 from frr.jobs.log import WHY_STOPPED, Event, mark
 from frr.jobs.packs import PACK_VARIABLE, Pack
@@ -72,9 +73,9 @@ def _attempt(words: Sequence[str], console: TextIO) -> Event:
     common.log.parent.mkdir(parents=True, exist_ok=True)
     sys.stdout.flush()
     # Redirect the descriptors, so that vLLM's worker processes write to the log as well.
-    with common.log.open("a") as log:
-        os.dup2(log.fileno(), 1)
-        os.dup2(log.fileno(), 2)
+    with common.log.open("a") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
     start_logging()
     slurm_id = os.environ.get("SLURM_JOB_ID")
     job = f" as SLURM job {slurm_id}" if slurm_id else ""
@@ -101,7 +102,7 @@ def _explain(error: BaseException) -> tuple[Event, str]:
         return "stopped", WHY_STOPPED
     if isinstance(error, InputError | EngineError):
         return ("refused" if isinstance(error, InputError) else "failed"), str(error)
-    logging.getLogger("frr").error("".join(traceback.format_exception(error)))
+    log.error("".join(traceback.format_exception(error)))
     return "failed", f"{type(error).__name__}: {error}"
 
 
@@ -132,7 +133,7 @@ def _run(stage: Stage, options: Mapping[str, Any]) -> None:
         "stage_version": version,
         "journal_version": stage.journal_version,
         "fingerprint": made_from._asdict(),
-        "arguments": {name: _plain(value) for name, value in arguments.items()},
+        "arguments": to_jsonable_python(arguments),
     }
     tables = _call(stage.run, {"provenance": provenance, "catalogue": catalogue, **arguments})
     if tables is not None:
@@ -161,10 +162,12 @@ def _parameters(function: Callable[..., Any]) -> dict[str, Any]:
 
 def _call(function: Callable[..., Any], given: Mapping[str, Any]) -> Any:
     """Call a function with the values that it names, and build any dataclass from them too."""
-    parameters = inspect.signature(function).parameters.values()
-    return function(
-        *(given[p.name] if p.name in given else _call(p.annotation, given) for p in parameters)
-    )
+    parameters = inspect.signature(function).parameters
+    values = {name: given[name] for name in parameters if name in given}
+    for name, parameter in parameters.items():
+        if is_dataclass(parameter.annotation):
+            values[name] = _call(parameter.annotation, given)  # type: ignore[arg-type]
+    return function(**values)
 
 
 def _parse(kind: Any, given: str | list[Path]) -> Any:
@@ -175,12 +178,6 @@ def _parse(kind: Any, given: str | list[Path]) -> Any:
         [path] = given
         return path
     return kind.model_validate_json(given) if issubclass(kind, BaseModel) else kind(given)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, BaseModel):
-        return value.model_dump(mode="json")
-    return [str(item) for item in value] if isinstance(value, list) else str(value)
 
 
 if __name__ == "__main__":

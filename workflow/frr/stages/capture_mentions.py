@@ -4,9 +4,10 @@ from typing import Self
 
 from frr.base import narrow
 from frr.errors import InputError
+from frr.representations.dump import write_captures
 from frr.representations.mention_states import plan_mention_states
 from frr.stages.dump import DumpJob, ShardFiles
-from frr.study.stage import Stage, reader_journal_of
+from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_range
 
 
@@ -35,7 +36,7 @@ def capture_mentions(settings: MentionsJob, shard: ShardFiles) -> None:
     runner, task, selected = shard.load(settings)
     traces, width = [one for one in selected if one.puzzle in settings.puzzles], runner.model.width
     plan = plan_mention_states(traces, task.naming, task.concepts, settings.sampling, width)
-    shard.capture(runner, settings, plan)
+    write_captures(shard.capture_job(runner, settings.sampling.max_tokens), plan)
 
 
 STAGE = Stage(
@@ -43,5 +44,5 @@ STAGE = Stage(
     version=2,
     why_this_version="may hold an attention sink. Only the traces that do are captured again.",
     tracked={"settings": MentionsJob.of_shard},
-    untracked={"hardware": Study.hardware, "journal": reader_journal_of("capture_mentions")},
+    untracked={"hardware": Study.hardware, "journal": journal_of("capture_mentions")},
 )

@@ -56,7 +56,7 @@ def compare_conditions(
     engine_of(outcomes)  # Raises if the inputs come from different engines.
     trials = _read_trials(outcomes, settings.experiment)
     trials = trials.merge(_vector_traces(settings, vectors), on="naming", how="left")
-    permutations = 20 * (settings.statistics.permutations + 1) - 1
+    permutations = settings.statistics.sign_flips
     tables = {
         "trials": trials,
         "contrasts": tests.contrasts(

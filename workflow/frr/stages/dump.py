@@ -9,12 +9,12 @@ from frr.base import Selection, narrow
 from frr.models.reader import Reader
 from frr.models.settings import Hardware, ModelJob
 from frr.prompts.records import Task, read_prompts
-from frr.representations.dump import CapturePlan, plan_dump, write_captures
+from frr.representations.dump import CaptureJob, plan_dump, write_captures
 from frr.representations.sampling import Sampling
 from frr.running.runner import Runner
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
-from frr.study.stage import Stage, reader_journal_of
+from frr.study.stage import Stage, journal_of
 from frr.study.study import Study
 from frr.traces.records import Trace
 
@@ -54,17 +54,18 @@ class ShardFiles:
         pairs = reader.stored_and_read(self.traces, self.selected_by, settings.select, by_puzzle)
         return runner, task, [read for _, read in pairs]
 
-    def capture(self, runner: Runner, settings: DumpJob, plan: CapturePlan) -> None:
-        """Write the planned sums. The model loads only for those that the journal lacks."""
-        engine = partial(runner.engine, settings.sampling.max_tokens, hooks=True)
-        journal = Journal(self.journal)
-        write_captures(self.out, runner.provenance, plan, engine, journal, runner.identity)
+    def capture_job(self, runner: Runner, longest: int) -> CaptureJob:
+        """Return the job that writes this shard's file, with requests of up to `longest` tokens."""
+        engine = partial(runner.engine, longest, hooks=True)
+        return CaptureJob(
+            self.out, runner.provenance, engine, Journal(self.journal), runner.identity
+        )
 
 
 def dump(settings: DumpJob, shard: ShardFiles) -> None:
     runner, task, traces = shard.load(settings)
     plan = plan_dump(traces, task.naming, task.concepts, settings.sampling, runner.model.width)
-    shard.capture(runner, settings, plan)
+    write_captures(shard.capture_job(runner, settings.sampling.max_tokens), plan)
 
 
 STAGE = Stage(
@@ -74,5 +75,5 @@ STAGE = Stage(
     "doubled <think>. Only the traces that this changes are captured again, or all of a dump that "
     "was deleted.",
     tracked={"settings": DumpJob.of},
-    untracked={"hardware": Study.hardware, "journal": reader_journal_of("dump")},
+    untracked={"hardware": Study.hardware, "journal": journal_of("dump")},
 )

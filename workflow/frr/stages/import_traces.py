@@ -1,12 +1,11 @@
 """Import a shard of traces that were written elsewhere, rewriting them if need be."""
 
-import logging
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
 from frr import limits
-from frr.base import Record, added, digest, narrow
+from frr.base import Record, added, digest, log, narrow
 from frr.errors import InputError
 from frr.families import built_in
 from frr.inputs.traces.planbench import read_results
@@ -22,8 +21,6 @@ from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_bounds
 from frr.traces.importing import FieldMap, misfit, planbench_traces, read_trace_records, traces_of
 from frr.traces.records import Authorship, TextTrace
-
-log = logging.getLogger("frr")
 
 
 class ImportJob(Record):

@@ -1,13 +1,12 @@
 """Run a group of experiments on a shard of held-out traces."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import fsum
 from pathlib import Path
 from typing import Any, Self
 
-from frr.base import RERUN, SCREEN, narrow
+from frr.base import RERUN, SCREEN, log, narrow
 from frr.engines.interface import Engine, Generation, Score
 from frr.errors import InputError
 from frr.interventions.experiments import Design, Screen
@@ -36,6 +35,7 @@ class InterveneJob(GenerationJob):
     experiments: dict[str, Design]
     first_held_out: int
     origin: Origin
+    min_traces: int
     vector_namings: tuple[str, ...]
     """The naming of each vector file."""
 
@@ -48,6 +48,7 @@ class InterveneJob(GenerationJob):
             experiments={name: experiment.design for name, experiment in experiments.items()},
             first_held_out=study.extraction(family).stop,
             origin=study.config.representations.origin,
+            min_traces=study.config.vectors.min_traces,
             vector_namings=study.vector_namings(author, family, naming, group),
         )
 
@@ -56,7 +57,6 @@ def intervene(
     provenance: Provenance,
     settings: InterveneJob,
     catalogue: Catalogue,
-    min_traces: int,
     hardware: Hardware,
     model: Path,
     prompts: Path,
@@ -86,7 +86,9 @@ def intervene(
         held_out = design.among(settings.first_held_out, len(by_puzzle))
         chosen = [trace for trace in all_traces if trace.puzzle in held_out]
         probe = catalogue.probes[design.probe]
-        builder = VectorSource(probe, design, task.naming.name, stored, settings.seed, min_traces)
+        builder = VectorSource(
+            probe, design, task.naming.name, stored, settings.seed, settings.min_traces
+        )
         kept = _passing(name, design.screen, probe, screens) if design.screen else ()
         planned_trials = plan_trials(builder, chosen, task.naming, settings.origin, kept)
         named += [(name, trial) for trial in planned_trials]
@@ -134,7 +136,7 @@ def _passing(name: str, screen: Screen, probe: Probe, files: list[Path]) -> list
             f"experiments.{name}.screen: none of its traces has a `{screen.outcome}`. They may "
             "stop thinking before the `window` ends, or have no wrong answers to compare with."
         )
-    logging.getLogger("frr").info("%s: the screen keeps the layers and scales %s", name, kept)
+    log.info("%s: the screen keeps the layers and scales %s", name, kept)
     return kept
 
 
@@ -202,8 +204,6 @@ STAGE = Stage(
     "edits or vectors change are run again.",
     tracked={"settings": InterveneJob.of},
     untracked={
-        # The vectors' fingerprint already holds this setting.
-        "min_traces": lambda study: str(study.config.vectors.min_traces),
         "hardware": lambda study, author: study.hardware(author),
         "journal": journal_of("intervene"),
     },

@@ -25,6 +25,7 @@ class PromptsJob(Record):
     """The naming, template and list order in which a family's puzzles are worded."""
 
     family: str
+    kind: str
     naming: Naming | str
     """The naming, or only its name if it is made once the concepts are known."""
     clean: Naming | str | None
@@ -36,6 +37,7 @@ class PromptsJob(Record):
     def of(cls, study: Study, family: str, naming: str) -> Self:
         return cls(
             family=family,
+            kind=study.config.families[family].kind,
             naming=study.naming(family, naming),
             clean=study.clean_naming(family),
             template=read_template(study.config.families[family].template),
@@ -43,10 +45,8 @@ class PromptsJob(Record):
         )
 
 
-def prompts(
-    provenance: Provenance, settings: PromptsJob, kind: str, puzzles: Path, out: Path
-) -> None:
-    task, records = word_puzzles(settings, kind, puzzles)
+def prompts(provenance: Provenance, settings: PromptsJob, puzzles: Path, out: Path) -> None:
+    task, records = word_puzzles(settings, puzzles)
     check_references(task, records)
     write_records(out, "prompts", provenance, records, about=task)
 
@@ -64,9 +64,9 @@ def check_references(task: Task, prompts: list[Prompt]) -> None:
                 )
 
 
-def word_puzzles(settings: PromptsJob, kind: str, puzzles: Path) -> tuple[Task, list[Prompt]]:
+def word_puzzles(settings: PromptsJob, puzzles: Path) -> tuple[Task, list[Prompt]]:
     """Return the task and the prompts for a file of puzzles. `kind` is the family's kind."""
-    source = FAMILY_KINDS[kind]
+    source = FAMILY_KINDS[settings.kind]
     template = compile_template(settings.template)
     shared = cast(PuzzleSet, read_about(puzzles, "puzzles", source.shared_type))
     naming = make_naming(settings.naming, shared.named)
@@ -81,9 +81,4 @@ def word_puzzles(settings: PromptsJob, kind: str, puzzles: Path) -> tuple[Task, 
     return shared.task(settings.family, naming), records
 
 
-STAGE = Stage(
-    prompts,
-    version=1,
-    tracked={"settings": PromptsJob.of},
-    untracked={"kind": lambda study, family: study.config.families[family].kind},
-)
+STAGE = Stage(prompts, version=1, tracked={"settings": PromptsJob.of})

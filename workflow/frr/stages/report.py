@@ -47,28 +47,16 @@ def report(
     figures: list[Path],
     excerpts: list[Path],
     out: Path,
+    models: list[dict[str, Any]] | None = None,
 ) -> None:
-    models = how_run(Study(Config.model_validate(settings.study)))
-    write_report(provenance, settings, tables, figures, excerpts, models, out)
-
-
-def write_report(
-    provenance: Provenance,
-    settings: ReportJob,
-    tables: list[Path],
-    figures: list[Path],
-    excerpts: list[Path],
-    models: list[dict[str, Any]],
-    out: Path,
-) -> None:
-    """Render the report as one HTML file. `models` says how each model was run, as in `how_run`."""
+    """Render the report. An archive gives `models`, which says how each model was run."""
     as_yaml = io.StringIO()
     YAML().dump(settings.study, as_yaml)
     about = {
         "study": settings.study["study"],
         "settings": as_yaml.getvalue(),
         "version": provenance["frr"],
-        "models": models,
+        "models": models or how_run(Study(Config.model_validate(settings.study))),
     }
     page = render(
         {path.stem: read_table(path) for path in tables},

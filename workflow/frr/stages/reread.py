@@ -1,6 +1,5 @@
 """Let a model read a shard of traces again, under the controls that C1 and C2 need."""
 
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +14,7 @@ from frr.stages.dump import DumpJob, ShardFiles
 from frr.stages.prompts import PromptsJob, word_puzzles
 from frr.storage.journal import Journal
 from frr.study.layout import fill
-from frr.study.stage import Stage, reader_journal_of
+from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_range
 
 
@@ -49,7 +48,6 @@ class RereadJob(DumpJob):
 class RereadFiles(Record):
     """Files that the job uses besides its inputs and outputs. A change to them reruns nothing."""
 
-    kind: str
     puzzles: Path
     dump: Path
     dump_journal: Path
@@ -60,10 +58,9 @@ class RereadFiles(Record):
     ) -> Self:
         where = {"model": model, "author": author, "family": family, "naming": naming}
         return cls(
-            kind=study.config.families[family].kind,
             puzzles=Path(fill(study.layout.puzzles, family=family)),
             dump=Path(fill(study.layout.dump, **where, shard=shard)),
-            dump_journal=Path(reader_journal_of("dump")(study, **where)),
+            dump_journal=Path(journal_of("dump")(study, **where)),
         )
 
 
@@ -74,7 +71,7 @@ def reread(settings: RereadJob, related: RereadFiles, shard: ShardFiles) -> None
     selected = [trace for trace in selected if trace.puzzle < settings.end]
     ahead = None
     if settings.balanced_prompts:
-        _, balanced = word_puzzles(settings.balanced_prompts, related.kind, related.puzzles)
+        _, balanced = word_puzzles(settings.balanced_prompts, related.puzzles)
         reader = Reader(runner.model, settings.prompt_format, sampling.max_tokens)
         selected = [reader.after_prompt(trace, balanced[trace.puzzle].text) for trace in selected]
     else:  # The text is the dump's own, so this pass captures the dump as well.
@@ -84,24 +81,10 @@ def reread(settings: RereadJob, related: RereadFiles, shard: ShardFiles) -> None
             runner.identity | {"stage_version": dump.STAGE.journal_version},
             plan_dump(selected, task.naming, task.concepts, sampling, runner.model.width),
         )
-    rereader = Rereader(
-        settings.design,
-        sampling,
-        task.naming,
-        task.concepts,
-        runner.codec.encode,
-        runner.model.context,
-    )
-    rereader.write(
-        shard.out,
-        runner.provenance,
-        selected,
-        runner.model.width,
-        partial(runner.engine, rereader.longest_request, hooks=True),
-        Journal(shard.journal),
-        runner.identity,
-        ahead,
-    )
+    encode, context = runner.codec.encode, runner.model.context
+    rereader = Rereader(settings.design, sampling, task.naming, task.concepts, encode, context)
+    job = shard.capture_job(runner, rereader.longest_request)
+    rereader.write(job, selected, runner.model.width, ahead)
 
 
 STAGE = Stage(
@@ -114,6 +97,6 @@ STAGE = Stage(
     untracked={
         "related": RereadFiles.of,
         "hardware": Study.hardware,
-        "journal": reader_journal_of("reread"),
+        "journal": journal_of("reread"),
     },
 )

@@ -43,7 +43,6 @@ class RolloutReuse(Record):
 
     archive: str | None
     """The pattern of this model's archived traces of this family, with the naming left open."""
-    kind: str
     puzzles: Path
     other_namings: tuple[PromptsJob, ...]
     """The other namings that are decoded in the same batch."""
@@ -53,7 +52,6 @@ class RolloutReuse(Record):
         others = study.batched_namings(author, family, naming)
         return cls(
             archive=study.archived_traces(author, family),
-            kind=study.config.families[family].kind,
             puzzles=Path(fill(study.layout.puzzles, family=family)),
             other_namings=tuple(PromptsJob.of(study, family, other) for other in others),
         )
@@ -147,7 +145,7 @@ def rollout(
         own = rollout_of(*read_prompts(prompts), journal, out)
         every = [own.drafts]
         for wording in reuse.other_namings if own.drafts.unfinished() else ():
-            task, worded = word_puzzles(wording, reuse.kind, reuse.puzzles)
+            task, worded = word_puzzles(wording, reuse.puzzles)
             its_file = out.parent.with_name(task.naming.name) / out.name
             its_journal = journal.with_name(task.naming.name)
             every.append(rollout_of(task, worded, its_journal, its_file).drafts)

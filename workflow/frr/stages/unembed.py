@@ -35,7 +35,7 @@ class UnembedJob(Reading):
 
 
 def unembed(settings: UnembedJob, model: Path, representations: list[Path]) -> pd.DataFrame:
-    """Return the top tokens of each centred cross-naming vector, by analysis layer and timestamp."""
+    """Return the top tokens of each centred cross-naming vector, by layer and timestamp."""
     from frr.engines.unembedding import load_ends, logits_of
 
     fetched = read_model(model)

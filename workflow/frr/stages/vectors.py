@@ -1,11 +1,10 @@
 """Pool a naming's chosen traces into steering vectors. No held-out trace is used."""
 
-import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
-from frr.base import KINDS, narrow
+from frr.base import KINDS, log, narrow
 from frr.errors import InputError
 from frr.representations.dump import read_view
 from frr.representations.reduction import pool_traces, write_representations
@@ -15,8 +14,6 @@ from frr.storage.files import Provenance
 from frr.study.config.schema import VectorSettings
 from frr.study.stage import Stage
 from frr.study.study import Study
-
-log = logging.getLogger("frr")
 
 
 class VectorsJob(VectorSettings):

@@ -1,6 +1,5 @@
 """Tabulate what a study's windows hold, before any dump is made."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from frr.analysis.alignment import Row
-from frr.base import Concept, is_obfuscated, narrow
+from frr.base import Concept, is_obfuscated, log, narrow
 from frr.models.fetching import read_model
 from frr.models.reader import Reader
 from frr.models.registry import PromptFormat
@@ -22,8 +21,6 @@ from frr.study.stage import Stage
 from frr.study.study import Study
 from frr.study.window_advice import Adviser, WindowSettings
 from frr.traces.records import TextTrace, Trace, thinking_of
-
-log = logging.getLogger("frr")
 
 
 class WindowsJob(WindowSettings):

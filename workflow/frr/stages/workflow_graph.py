@@ -7,22 +7,15 @@ from pathlib import Path
 
 from frr.driver.folder import StudyFolder
 from frr.reporting import graph
+from frr.reporting.figure import FigureSettings
 from frr.reporting.saving import save_figure
 from frr.storage.files import Provenance
-from frr.storage.tables import write_table
 from frr.study.budgets import MODEL_RULES
-from frr.study.config.schema import FigureSettings
 from frr.study.stage import Stage
 
 
 def workflow_graph(
-    provenance: Provenance,
-    settings: FigureSettings,
-    study: str,
-    snakefile: Path,
-    png: Path,
-    pdf: Path,
-    csv: Path,
+    provenance: Provenance, settings: FigureSettings, study: str, snakefile: Path, png: Path
 ) -> None:
     """Draw the graph, and write its edges to `csv`. `study` is the study's settings as JSON."""
     with tempfile.TemporaryDirectory() as folder:
@@ -34,8 +27,7 @@ def workflow_graph(
     needs = {(needed, job.rule) for job in jobs for needed in job.needs}
     edges = graph.direct_edges(needs, pipeline)
     draw = partial(graph.draw_workflow, shaded=MODEL_RULES)
-    save_figure(draw, edges, png, pdf, provenance, **dict(settings))
-    write_table(csv, edges, provenance)
+    save_figure(draw, edges, png, provenance, settings)
 
 
 STAGE = Stage(

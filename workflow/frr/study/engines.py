@@ -7,12 +7,6 @@ from frr.running.engine_choice import MIXED_ENGINES, earlier_choices, fallback_w
 from frr.study.study import Study
 
 
-def engines_used(study: Study, model: str) -> list[str]:
-    """Return the engines behind a model's stored results, or none if its settings fix one."""
-    choices = earlier_choices(study.model_job(model), study.hardware(model))
-    return list(dict.fromkeys(map(str, choices)))
-
-
 def check_one_engine(study: Study) -> None:
     """Raise InputError if some model's stored results mix engines or number formats.
 
@@ -20,7 +14,8 @@ def check_one_engine(study: Study) -> None:
     with `engine_of`, since other jobs may have written those in the meantime.
     """
     for model in (use.name for use in study.config.readers):
-        used = engines_used(study, model)
+        choices = earlier_choices(study.model_job(model), study.hardware(model))
+        used = list(dict.fromkeys(map(str, choices)))
         if len(used) > 1:
             raise InputError(f"{model}: its results mix {' and '.join(used)}. {MIXED_ENGINES}")
 

@@ -6,7 +6,6 @@ from typing import Any
 from frr.models.fetching import read_model
 from frr.running.engine_choice import EngineChoice
 from frr.storage.fingerprints import read_stamp
-from frr.study.engines import engines_used
 from frr.study.layout import fill
 from frr.study.study import Study
 from frr.study.targets import first_results
@@ -37,7 +36,4 @@ def _facts(study: Study, name: str, result: Path) -> dict[str, str]:
     engines = made.get("written_with")
     if engines and engines != [str(EngineChoice.of(made["model"]))]:
         facts["traces written with"] = "; ".join(engines)
-    used = engines_used(study, name)
-    if len(used) > 1:
-        facts["results mix"] = "; ".join(used)
     return facts

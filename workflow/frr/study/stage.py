@@ -74,25 +74,17 @@ class Stage:
         arguments = {}
         for name, getter in {**self.tracked, **self.untracked}.items():
             _, *wanted = inspect.signature(getter).parameters
-            value = getter(study, **{key: job[key] for key in wanted})
+            value = getter(study, **{key: job[key] for key in wanted if key in job})
             text = value.model_dump_json() if isinstance(value, BaseModel) else str(value)
             arguments[name] = text
         return arguments
 
 
 def journal_of(stage: str) -> Callable[..., str]:
-    """Return a getter for the folder of a stage's journal for one author, family and naming."""
+    """Return a getter for the folder of a job's journal. Each reader of traces has its own."""
 
-    def folder(study: Study, author: str, family: str, naming: str) -> str:
-        return fill(study.layout.journal, stage=stage, author=author, family=family, naming=naming)
-
-    return folder
-
-
-def reader_journal_of(stage: str) -> Callable[..., str]:
-    """Return a getter like that of `journal_of`, with a separate folder for each reader."""
-
-    def folder(study: Study, model: str, author: str, family: str, naming: str) -> str:
-        return journal_of(f"{stage}/{model}")(study, author, family, naming)
+    def folder(study: Study, author: str, family: str, naming: str, model: str = "") -> str:
+        where = {"author": author, "family": family, "naming": naming}
+        return fill(study.layout.journal, stage=f"{stage}/{model}" if model else stage, **where)
 
     return folder

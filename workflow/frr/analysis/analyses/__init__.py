@@ -3,7 +3,6 @@
 MODULES = (
     "alignment",
     "controls",
-    "rise_of_means",
     "rereading",
     "decoding",
     "role_swap",

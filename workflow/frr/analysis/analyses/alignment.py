@@ -12,6 +12,7 @@ from frr.analysis.alignment import Row, alignment_row
 from frr.analysis.cross_puzzle import gram_matrices
 from frr.analysis.reading import Reading
 from frr.analysis.record import Analysis, Tables
+from frr.analysis.rises import rise_of_means
 from frr.base import CLEAN, Kind, derive_seed
 from frr.jobs.progress import Progress
 
@@ -65,6 +66,8 @@ def _rows(
             yield "similarity", (when | row for row in alignment.similarity_rows(folds, fixed))
     if layer in settings.layers:
         yield "convergence", alignment.convergence_rows(data, activations.timestamps)
+        reported = [activations.folds(layer, kind, time) for time in activations.timestamps]
+        yield "rise_of_means", rise_of_means(reported)
     if layer in settings.pca_layers:
         yield "pca", alignment.pca_rows(data, reference, CLEAN)
 
@@ -81,8 +84,8 @@ ALIGNMENT = Analysis(
     "analyse",
     _analyse,
     settings=AlignmentSettings,
-    version=2,
-    keys=("reference_naming", "reference_timestamp", "comparison"),
+    version=3,
+    keys=("reference_naming", "reference_timestamp", "comparison", "measure", "test"),
     tables={
         "alignment": "",
         "alignment_summary": "Alignment at the analysis layers. The leave-one-out and pairwise "
@@ -94,5 +97,6 @@ ALIGNMENT = Analysis(
         "similarity": "",
         "pca": "",
         "mentions": "",
+        "rise_of_means": "How much alignment changes over all mentions, without any control.",
     },
 )

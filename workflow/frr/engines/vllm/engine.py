@@ -1,6 +1,5 @@
 """The vLLM engine."""
 
-import logging
 import os
 import sys
 import uuid
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from safetensors.numpy import load, save
 
+from frr.base import log
 from frr.engines.admission import Admission
 from frr.engines.interface import (
     Capture,
@@ -27,7 +27,6 @@ from frr.engines.interface import (
 )
 from frr.errors import EngineError
 
-log = logging.getLogger("frr")
 R = TypeVar("R", bound=Request)
 _RANKS_MAY_DIFFER = 1e-3
 """An all-reduce gives every worker the same bits, so this is only a margin."""

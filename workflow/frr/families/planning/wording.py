@@ -10,7 +10,7 @@ from frr.base import Concept, Record
 from frr.errors import InputError
 from frr.namings.naming import Naming
 from frr.planning.strips import Action, Atom, Domain, Problem
-from frr.prompts.order import FIXED_ORDER, ListOrder
+from frr.prompts.order import ListOrder
 from frr.prompts.records import PLAN_END, PLAN_START, Prompt, Task
 from frr.prompts.templates import check_frame, fill
 from frr.scoring.outline import read_rows
@@ -59,11 +59,7 @@ class Wording:
                 )
 
     def prompt(
-        self,
-        template: Template,
-        puzzle: Problem,
-        examples: Sequence[Puzzle],
-        order: ListOrder = FIXED_ORDER,
+        self, template: Template, puzzle: Problem, examples: Sequence[Puzzle], order: ListOrder
     ) -> str:
         """Fill the template with the domain's rules, the worked examples and the puzzle."""
         rules = [self._rule(action, puzzle, order) for action in self.domain.actions.values()]
@@ -163,7 +159,9 @@ class PlanningSet(Record):
         terms = {concept.name: "#" * n for n, concept in enumerate(self.named, 1)}
         blank = Naming.model_validate({"name": "blank", "terms": terms})
         naming.check_covers(self.named)
-        frame = Wording(self.domain, blank, self.linked).prompt(template, puzzle, self.examples)
+        frame = Wording(self.domain, blank, self.linked).prompt(
+            template, puzzle, self.examples, ListOrder()
+        )
         try:
             check_frame(naming, clean, frame)
         except InputError as error:

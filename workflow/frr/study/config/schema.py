@@ -19,6 +19,7 @@ from frr.errors import InputError
 from frr.models.registry import Entry, ModelEntry, Sampler
 from frr.models.settings import Decoding, EngineSettings
 from frr.paper.numbering import PaperNumber
+from frr.reporting.figure import FigureSettings
 from frr.representations.mention_states import MentionStateSettings
 from frr.representations.rereading import Rereading
 from frr.representations.sampling import Origin
@@ -28,7 +29,6 @@ from frr.study.config.imports import Import
 from frr.study.config.models import ModelUse
 from frr.study.config.scope import Scope
 
-_Inches = Annotated[float, Field(gt=0, le=limits.PANEL_INCHES)]
 _QUARTERS = {"origin": "response", "window": 25, "stride": 25, "timestamps": (25, 50, 75, 100)}
 
 
@@ -101,14 +101,6 @@ class BehaviourSettings(Record):
     """How many sentences a cue labels, its own included, unless another cue comes first."""
     bins: Annotated[int, Field(gt=0, le=limits.TIMESTAMPS)] = 10
     """How many equal parts each trace's thinking is cut into."""
-
-
-class FigureSettings(Record):
-    """The resolution and size of every figure."""
-
-    dpi: Annotated[int, Field(gt=0, le=limits.DPI)] = 200
-    font_size: Annotated[float, Field(gt=0, le=limits.FONT_POINTS)] = 9
-    panel_inches: tuple[_Inches, _Inches] = (3.4, 2.6)
 
 
 class ReportSettings(Record):
