@@ -20,14 +20,16 @@ ALSO_RIGHT = Path(__file__).with_name("also_right.txt").read_text().split()
 def is_right(response, answer, row):
     return helper.is_right(row) or row["id"] in ALSO_RIGHT
 """
-STEERING = {"probe": "negative", "window": [0, 40], "timestamp": 60, "layers": [1]}
+# A random model ends its answer at the first space.
+TINY = {"source": "./tiny", "layers": DEPTH, "context": 2048, "gpus": 0, "cpus": 1, "stop": [" "]}
+STEERING = {"probe": "negative", "window": [0, 20], "timestamp": 60, "layers": [1]}
 
 
 def study(**scoring):
     family = {"prompts": "p.csv", "concepts": ["clear", "holding"], "held_out": 2}
     return small_study() | {
         "models": ["tiny"],
-        "registry": {"tiny": {"source": "./tiny", "layers": DEPTH, "context": 2048, "gpus": 0}},
+        "registry": {"tiny": TINY},
         "families": {"mine": family | {"namings": ["random-1", "random-2"]} | scoring},
         "decoding": {"max_tokens": 80},
         "representations": {"window": 60, "stride": 60, "timestamps": [60], "layers": [2]},

@@ -7,7 +7,6 @@ loop, neither of which a notebook would allow.
 import json
 import sys
 from pathlib import Path
-from typing import Any
 
 from snakemake.api import SnakemakeApi
 from snakemake.cli import parse_config
@@ -27,13 +26,10 @@ def list_jobs(
         try:
             loaded = api.workflow(ResourceSettings(cores=1), config, snakefile=snakefile)
             loaded.dag(DAGSettings(targets=frozenset(targets), force_incomplete=True))
-            return _jobs_of(built_graph(loaded))
+            dag = built_graph(loaded)
         except Exception as error:
             api.print_exception(error)
             sys.exit(1)
-
-
-def _jobs_of(dag: Any) -> list[Job]:
     return [
         Job(
             rule=job.rule.name,

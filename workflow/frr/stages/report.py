@@ -47,16 +47,16 @@ def report(
     figures: list[Path],
     excerpts: list[Path],
     out: Path,
-    models: list[dict[str, Any]] | None = None,
+    archived_runs: list[dict[str, Any]] | None = None,
 ) -> None:
-    """Render the report. An archive gives `models`, which says how each model was run."""
+    """Render the report. An archive gives `archived_runs`, which say how each model was run."""
     as_yaml = io.StringIO()
     YAML().dump(settings.study, as_yaml)
     about = {
         "study": settings.study["study"],
         "settings": as_yaml.getvalue(),
         "version": provenance["frr"],
-        "models": models or how_run(Study(Config.model_validate(settings.study))),
+        "models": archived_runs or how_run(Study(Config.model_validate(settings.study))),
     }
     page = render(
         {path.stem: read_table(path) for path in tables},

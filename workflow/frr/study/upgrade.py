@@ -17,7 +17,25 @@ from frr.study.study import Study
 
 
 def check_stored_results(study: Study) -> None:
-    _check_changed_defaults(study)
+    """Raise an InputError that names the step to take, if the stored results need one."""
+    for name, family in study.config.families.items():
+        if family.order is None and study.has_lists(name) and _was_run_in_one_order(study, name):
+            raise InputError(
+                f"families.{name}: the stored traces were written with the rules or meanings in "
+                "one order. frr now balances that order, which would write every trace again. To "
+                f"keep the traces, add this line under `families.{name}`:\n"
+                "    order: fixed\n"
+                "To write new traces, add `order: balanced`. CHANGELOG.md gives the reasons."
+            )
+    for name, imported in study.config.imports.items():
+        if imported.separate_traces is None and _shares_traces(study, name):
+            raise InputError(
+                f"imports.{name}: the stored namings were all rewritten from the same traces. frr "
+                "now gives each its own, which models would have to read anew. To keep them, add "
+                f"this line under `imports.{name}`:\n"
+                "    separate_traces: false\n"
+                "To read new traces, add `separate_traces: true`."
+            )
     for problem, files in _wrong_results(study):
         raise InputError(f"{problem} To go on, delete {files}, and the model's work is done again.")
 
@@ -53,27 +71,6 @@ def _is_from_first_release(stamp: dict[str, Any]) -> bool:
 def _was_batched_wrongly(model: FetchedModel) -> bool:
     may_be = model.architecture in ("gpt_neo", "llama4_text", "phi3", "phimoe")
     return may_be and cannot_be_batched(text_config(model, model.folder()))
-
-
-def _check_changed_defaults(study: Study) -> None:
-    for name, family in study.config.families.items():
-        if family.order is None and study.has_lists(name) and _was_run_in_one_order(study, name):
-            raise InputError(
-                f"families.{name}: the stored traces were written with the rules or meanings in "
-                "one order. frr now balances that order, which would write every trace again. To "
-                f"keep the traces, add this line under `families.{name}`:\n"
-                "    order: fixed\n"
-                "To write new traces, add `order: balanced`. CHANGELOG.md gives the reasons."
-            )
-    for name, imported in study.config.imports.items():
-        if imported.separate_traces is None and _shares_traces(study, name):
-            raise InputError(
-                f"imports.{name}: the stored namings were all rewritten from the same traces. frr "
-                "now gives each its own, which models would have to read anew. To keep them, add "
-                f"this line under `imports.{name}`:\n"
-                "    separate_traces: false\n"
-                "To read new traces, add `separate_traces: true`."
-            )
 
 
 def _was_run_in_one_order(study: Study, family: str) -> bool:
