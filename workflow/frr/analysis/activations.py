@@ -38,7 +38,7 @@ class _Activations(Generic[ReadingT]):
 
     @property
     def kinds(self) -> list[Kind]:
-        """The kinds that have two or more concepts. Centring turns a lone concept into zero."""
+        """Which of "action" and "predicate" have two concepts or more, as centring needs."""
         return [kind for kind in KINDS if len(columns_of(self.concepts, kind)) > 1]
 
     def concepts_of(self, kind: Kind) -> list[Concept]:

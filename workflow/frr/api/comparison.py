@@ -42,9 +42,7 @@ def side_by_side(
     known = first.key_columns(table)
     keys = [name for name in shared if name in known and name not in (*sole, *ignore)]
     if not keys or any(one.duplicated(keys).any() for one in tables):
-        raise InputError(
-            f"the rows of {table} cannot be matched by {', '.join(keys) or 'anything'}"
-        )
+        raise InputError(f"cannot pair the studies' rows of {table}: {keys} do not tell them apart")
     left, right = (one[shared].astype(dict.fromkeys(keys, object)) for one in tables)
     both = left.merge(right, "outer", keys, suffixes=("_first", "_second"))
     columns = [both[name] for name in keys]

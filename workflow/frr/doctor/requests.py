@@ -46,7 +46,7 @@ class EngineTrial(Record):
 
 
 class _Unchecked(Runner):
-    """A runner that uses decode graphs without a certificate, so that they can be tested."""
+    """A runner that lets vLLM decode with CUDA graphs before they have passed a check."""
 
     def graphs_are_checked(self) -> bool:
         return True

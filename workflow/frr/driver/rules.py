@@ -91,7 +91,7 @@ def _options(
         identity = stage.identity(study.catalogue, arguments)
         inputs, outputs = _by_name(input), _by_name(output) or {"out": list(map(Path, output))}
         if sum(map(len, inputs.values())) != len(input):
-            raise ValueError("every input of a stage's rule needs a name")
+            raise ValueError(f"the rule that runs {module} has an input with no name: give it one")
         words = ["--stage-version", str(identity[1]), "--log", fill(log, **names)]
         words += ["--online"] if stage.online else []
         words += ["--plugins", *study.config.plugins] if study.config.plugins else []

@@ -95,4 +95,4 @@ def _find_blocks(model: nn.Module, depth: int) -> nn.ModuleList:
     for module in model.modules():
         if isinstance(module, nn.ModuleList) and len(module) == depth:
             return module
-    raise EngineError(f"found no list of {depth} blocks in {type(model).__name__}")
+    raise EngineError(f"frr cannot find the {depth} transformer layers of {type(model).__name__}")

@@ -73,7 +73,7 @@ class PuzzleSource(Record):
         return None
 
     def own_clean_naming(self) -> Naming | None:
-        """Return the clean naming, if the kind's settings give the clean words."""
+        """Return the concepts' original words if the user's settings list them, or else None."""
         return None
 
     def listed_as(self) -> str | None:

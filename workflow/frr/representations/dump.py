@@ -75,10 +75,10 @@ def plan_dump(
 
 
 def _journal_key(identity: Any, trace: Trace, request: Capture) -> str:
-    """Return the journal key of a trace's sums.
+    """Return the key under which the journal of finished work holds a trace's summed activations.
 
-    Journals may hold sums in which a span included the first full stop or line break, which is an
-    attention sink in some models. A trace with such a span has another key, so they are not reused.
+    A model's first full stop or line break can be an attention sink, which sums now leave out. A
+    trace with a mention right after it has another key, so that its older sums are not reused.
     """
     delimiters = (at for at, piece in enumerate(trace.pieces) if "." in piece or "\n" in piece)
     span_starts = {start for pool in request.pools for start, _, _ in pool.spans}

@@ -111,7 +111,7 @@ def _read(file: Path, settings: ImportJob, task: Task) -> list[TextTrace]:
         if fault:
             raise InputError(f"{location}, trace {trace.id}: {fault}")
     if not any(any(task.naming.find(trace.prompt + trace.response)) for trace in traces):
-        raise InputError(f"{location} has no trace with a word of the naming {task.naming.name}")
+        raise InputError(f"no trace in {location} has a word of {task.naming.name}: check `files`")
     return traces
 
 

@@ -40,7 +40,7 @@ def _scratch_times(output: Path) -> set[tuple[Path, int]]:
 
 
 class Extents:
-    """Writes results into the scratch file of `output`, and recovers those of earlier attempts."""
+    """Writes byte ranges of the unfinished `output`, and recovers those of earlier attempts."""
 
     def __init__(self, output: Path, file: BinaryIO, journal: Journal) -> None:
         self._output, self.file, self._journal = output, file, journal

@@ -90,7 +90,10 @@ def when_missing(path: Path, expected: Fingerprint) -> Stored:
 
 
 def read_stored(path: Path) -> Stored:
-    """Read a result's fingerprint and content hash. A file marked as damaged is checked in full."""
+    """Read the hash of what a result was made from, and the hash of its own content.
+
+    Only the header is read, unless some job has found damage in the file. Then all is checked.
+    """
     try:
         found = read_stamp(path)
         made = Fingerprint(**found["provenance"]["fingerprint"])

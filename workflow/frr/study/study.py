@@ -93,9 +93,9 @@ class Study:
         return range(self.config.families[family].puzzles)[:limit]
 
     def mention_puzzles(self, family: str) -> range:
-        """Return the puzzles whose mention states are stored, starting with those in the report.
+        """Return the puzzles for which the model's state at each single mention is stored.
 
-        If too few puzzles follow those, the range starts earlier.
+        They are consecutive, and include the puzzles whose traces the report shows.
         """
         limit = self.config.mention_states.puzzles if self.config.mention_states else 0
         total, shown = self.config.families[family].puzzles, self.report_puzzles(family)

@@ -62,7 +62,10 @@ class Adviser:
         return ""
 
     def advice(self) -> str:
-        """Suggest the narrowest windows that work inside the thinking, in tokens and in percent."""
+        """Suggest the narrowest windows of the thinking that hold enough mentions for a verdict.
+
+        One suggestion is in tokens, and one in percent of each trace's thinking.
+        """
         if self._too_few_traces():
             return ""
         in_tokens = next(filter(self._works, self._in_tokens()), None)
