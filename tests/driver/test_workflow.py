@@ -9,7 +9,7 @@ from PIL import Image
 
 from frr.api import open_study
 from frr.representations.dump import read_view
-from frr.scoring.scores import correct_traces
+from frr.scoring.scores import correct_traces, read_correctness
 from frr.storage.hdf5 import open_hdf5
 from frr.storage.records import read_header
 from support.project import NAMINGS, Project, changed, model_jobs, rules_run, small_study
@@ -176,7 +176,9 @@ def test_only_correct_traces_are_dumped_if_only_they_are_selected(project, tmp_p
         {trace.puzzle: trace.sums() for trace in read_view([one.results / dump], "depth").traces()}
         for one in (selecting, project)
     )
-    correct = correct_traces([selecting.results / f"scores/calibration/{shard}.jsonl"])
+    correct = correct_traces(
+        read_correctness([selecting.results / f"scores/calibration/{shard}.jsonl"])
+    )
     assert {(puzzle, 0) for puzzle in some} == correct
     assert 0 < len(some) < len(every)
     for puzzle, sums in some.items():
