@@ -85,6 +85,7 @@ def test_a_plugins_table_is_compared_by_the_key_columns_that_it_declares(project
         "    return {'halves': [{'half': 'left', 'size': 1}, {'half': 'right', 'size': 2}]}\n"
         "HALVES = Analysis('halve', rows, tables={'halves': ''}, keys=('half',))\n"
     )
+    (project.folder / "amplify.py").write_text(PROBE)
     (project.folder / "halves.py").write_text(with_keys)
     change = "plugins=[amplify.py, norms.py, halves.py]"
     project.snakemake("results/small/tables/halves.csv", "--cores", "1", "--config", change)

@@ -64,14 +64,15 @@ def current_files(study: Study) -> list[str]:
     """
     layout = study.layout
     figures, tables = default_figures(study), default_tables(study)
-    stored = {path.stem for one in (layout.figure, layout.table) for path in existing_files(one)}
+    drawn = {path.stem for path in existing_files(layout.figure)}
+    tabled = {path.stem for path in existing_files(layout.table)}
     for name, one in figure_files(study).items():
-        if name in stored and one.figure in targets.study_figures(study):
+        if name in drawn and one.figure in targets.study_figures(study):
             with suppress(InputError):  # Raised if the study has nothing in this figure's scope.
                 targets.figure_tables(study, one.figure, one.scope)
                 figures.append(name)
-    figures += stored & {file_name("figure_1")}
-    for number in (number for number in TABLES if file_name(number) in stored):
+    figures += drawn & {file_name("figure_1")}
+    for number in (number for number in TABLES if file_name(number) in tabled):
         with suppress(InputError):
             table_inputs(study, number)
             tables.append(file_name(number))
