@@ -17,11 +17,7 @@ rule survey_windows:
 # A model reads a shard of traces in three ways. `dump` pools its activations at mentions. `reread`
 # adds probe sentences and their controls, for C1 and C2, and captures the dump in the same pass.
 # `capture_mentions` stores the state at each mention, in a study with `mention_states`.
-READINGS = {
-    "dump": layout.dump,
-    "reread": layout.rereading,
-    "capture_mentions": layout.mention_states,
-}
+READINGS = dict(dump=layout.dump, reread=layout.rereading, capture_mentions=layout.mention_states)
 
 for stage, stored_as in READINGS.items():
 
@@ -38,8 +34,10 @@ for stage, stored_as in READINGS.items():
         threads: model_cpus(stage)
         resources:
             **model_job(stage),
+        params:
+            stage=stage,
         shell:
-            "python -m frr.stages {rule} {params.options}"
+            "python -m frr.stages {params.stage} {params.options}"
 
 
 rule reduce:
