@@ -73,7 +73,7 @@ def complete_rules(
             rule.set_log(log)
             rule.benchmark = fill(study.layout.benchmark, job=job)
             rule.conda_env = environment
-            module = params.get("stage", command[1])
+            module = str(params.get("stage", command[1]))
             rule.set_params(options=_options(study, find_stage, module, params, log))
 
 
