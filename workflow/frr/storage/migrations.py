@@ -1,4 +1,4 @@
-"""Reading version 1 of each format. No other module knows how a format used to be.
+"""Reading version 1 of each format. `study/upgrade.py` refuses the results that cannot be kept.
 
 Two releases wrote version 1. The first stored no checksums, and the second added those and some
 fields. A field that a record lacks takes its default, which is what frr did before it existed.
