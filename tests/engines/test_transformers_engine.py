@@ -103,6 +103,35 @@ def test_skipped_blocks_and_chunked_mlps_match_the_plain_model(architecture, opt
     np.testing.assert_allclose(pooled, plain.capture(model, request)[0], atol=1e-3, rtol=1e-4)
 
 
+def branches_of(text):
+    """Return requests that add two sentences, each with two endings, at two cuts of a text."""
+    requests = []
+    for cut in (60, 30):
+        for lead in ([7, 8, 9], [7, 5]):
+            for ending in ([11], [12, 13]):
+                tokens = text[:cut] + lead + ending
+                edit = Edit("mix", table(1), (len(tokens) - 1,), (0,), scale=0.5)
+                pool = Pool((1, DEPTH), 1, ((len(tokens) - len(ending), len(tokens), 0),))
+                requests.append(Capture(tokens=tokens, edits=(edit,)[: cut == 30], pools=(pool,)))
+    return requests
+
+
+@pytest.mark.parametrize("architecture", [*PLAIN_ARCHITECTURES, "gemma2"])
+def test_branches_of_two_texts_match_the_plain_model(architecture):
+    model, engine = random_model(architecture), TransformersEngine(random_model(architecture))
+    requests = branches_of([*range(20, 90)]) + branches_of([*range(100, 170)])
+    for request, [found] in zip(requests, in_order(engine.capture(requests)), strict=True):
+        np.testing.assert_allclose(found, plain.capture(model, request)[0], atol=1e-3, rtol=1e-4)
+
+
+def test_branches_share_one_pass_and_the_tokens_that_they_start_with():
+    model = random_model()
+    counts = count_tokens(model.model.embed_tokens)
+    list(TransformersEngine(model).capture(branches_of([*range(20, 90)])))
+    # The first lead joins the stem. Then come the other leads, and 3 tokens of endings after each.
+    assert counts == [63, 1 + 4 + 4 * 3]
+
+
 GROUPED = {"num_attention_heads": 8, "num_key_value_heads": 2, "sliding_window": None}
 
 

@@ -32,6 +32,14 @@ def uneven_batch(text: Sequence[int], depth: int, width: int, edited: bool = Tru
     ]
 
 
+def branches(text: Sequence[int]) -> Given:
+    """Return short continuations that leave one text at two places, in pairs that start alike."""
+    tokens = np.resize(text, 2 * max(_SHORT_LENGTHS)).tolist()
+    lead, endings = tokens[-2:], (tokens[-7:-2], tokens[-12:-7])
+    cuts = (max(_SHORT_LENGTHS), min(_SHORT_LENGTHS))
+    return [{"tokens": tokens[:cut] + lead + ending} for cut in cuts for ending in endings]
+
+
 def long_sequence(text: Sequence[int], length: int) -> Given:
     """Return one unedited sequence of `length` tokens, or of twice the scored tokens if more."""
     return [{"tokens": np.resize(text, max(length, 2 * _SCORED_TOKENS)).tolist()}]

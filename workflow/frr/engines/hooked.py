@@ -109,9 +109,17 @@ class RequestChunk:
         start: The position in the request of the chunk's first token.
         count: The number of tokens in the chunk.
         first_row: The row of that first token in the pass's flattened states.
+        typical_rows: The rows whose median norm a sink is told by, if not the chunk's own.
     """
 
-    def __init__(self, hooked: HookedRequest, start: int, count: int, first_row: int) -> None:
+    def __init__(
+        self,
+        hooked: HookedRequest,
+        start: int,
+        count: int,
+        first_row: int,
+        typical_rows: range | None = None,
+    ) -> None:
         self.hooked = hooked
         end, shift = start + count, first_row - start
         if start > max(hooked.seen, hooked.first_needed):
@@ -131,7 +139,9 @@ class RequestChunk:
             chunk = PoolChunk(pool, max(start, hooked.seen), end)
             if len(chunk.positions):
                 self._pools.append((index, chunk, torch.from_numpy(chunk.positions + shift)))
-        self._median_rows = first_row + torch.arange(0, count, count // _ROWS_FOR_MEDIAN + 1)
+        typical = typical_rows or range(first_row, first_row + count)
+        step = len(typical) // _ROWS_FOR_MEDIAN + 1
+        self._median_rows = torch.arange(typical.start, typical.stop, step)
         hooked.seen = max(hooked.seen, end)
         self.pending: set[Place] = {
             (edit.site, layer) for edit, _, _ in self._edits for layer in edit.vectors.layers

@@ -14,12 +14,12 @@ LONGEST = 1024
 def mismatches(engine: Engine, model: Any, text: Sequence[int], longest: int) -> list[str]:
     """Return a phrase for each way in which the engine differs from the plain model.
 
-    The check runs uneven batches with edits, and one sequence of `longest` tokens. All are cut from
-    the tokens of `text`. The reference uses no cache.
+    The check runs uneven batches with edits, branches of one text, and one sequence of `longest`
+    tokens. All are cut from the tokens of `text`. The reference uses no cache.
     """
     config = model.config.get_text_config()
     short = compare.uneven_batch(text, config.num_hidden_layers, config.hidden_size)
-    captures = compare.last_states(short, (0, config.num_hidden_layers))
+    captures = compare.last_states([*short, *compare.branches(text)], (0, config.num_hidden_layers))
     scored = map(compare.last_scores, (short, compare.long_sequence(text, longest)))
     with closing(PlainEngine(model)) as plain:
         errors = {

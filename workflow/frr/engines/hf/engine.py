@@ -1,5 +1,6 @@
 """The transformers engine."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
@@ -15,6 +16,7 @@ from frr.engines.hf.cache import KeysValues, contents, stem_length
 from frr.engines.hf.decoding import BatchDecoder
 from frr.engines.hf.slots import SlotBatch
 from frr.engines.hf.stem import MIN_SHARED_TOKENS, Stem
+from frr.engines.hf.tree import Tree
 from frr.engines.hooked import HookedRequest
 from frr.engines.hooks import Hooks
 from frr.engines.interface import (
@@ -36,6 +38,8 @@ _RESUMED_PASSES = 4
 _JOINING_PASSES = 2
 # Additions to a shared start are padded to the longest in their batch.
 _LONGEST_ADDITION = 64
+# A tree's mask has a row for each of its tokens, and a column for each of its stem's as well.
+_TREE_TOKENS = 512
 
 
 class TransformersEngine:
@@ -63,7 +67,7 @@ class TransformersEngine:
         self._plain_blocks = model.config.model_type in PLAIN_ARCHITECTURES
         local = attends_locally(config.to_dict())
         self._batch_size = 1 if local else batch_size
-        self._refills = self._plain_blocks and not local
+        self._plain_attention = self._plain_blocks and not local
         self._batch_tokens, self._prefill_tokens = batch_tokens, prefill_tokens
         self._stem = Stem(model, self._hooks, prefill_tokens)
 
@@ -75,7 +79,7 @@ class TransformersEngine:
         prefill = partial(self._prefill, requests, shared)
         limits = [request.max_tokens for request in requests]
         decoder = BatchDecoder(requests, stop, checkpoint)
-        if self._refills and requests:
+        if self._plain_attention and requests:
             slots = min(self._batch_size, len(requests), self._batch_tokens // max(limits)) or 1
             joining = _JOINING_PASSES * self._prefill_tokens
             yield from decoder.refilled(SlotBatch(self._model, slots), slots, prefill, joining)
@@ -156,6 +160,10 @@ class TransformersEngine:
 
         for additions, indices in groupby(range(len(requests)), is_short_addition):
             run = list(indices)
+            if additions and self._plain_attention:
+                branches = [(requests[i], shared[i]) for i in run]
+                yield from zip(run, self._capture_branches(branches, stem, depth), strict=True)
+                continue
             if additions:
                 lengths = [len(requests[index].needed_tokens) for index in run]
                 for part in self._groups(lengths):
@@ -175,6 +183,26 @@ class TransformersEngine:
                 yield run[at], sums
             for index in lender:
                 yield index, self._capture_after([last], _hooked_captures([last]), [[]], stem)[0]
+
+    def _capture_branches(
+        self, branches: Sequence[tuple[Capture, int]], stem: Stem, depth: int
+    ) -> Iterator[list[Floats]]:
+        """Capture short additions in order, each given with the length of its shared start."""
+        waiting = deque(branches)
+        while waiting:
+            first, shared = waiting[0]
+            tree = Tree(first.tokens, stem.of(first.tokens[:shared]))
+            joined: list[HookedRequest] = []
+            while waiting and len(tree) < _TREE_TOKENS:
+                request, shared = waiting[0]
+                fork = tree.fork_of(request.tokens, request.first_needed)
+                if joined and shared - fork >= MIN_SHARED_TOKENS:
+                    break  # It continues another text.
+                waiting.popleft()
+                joined += _hooked_captures([request])
+                tree.add(request.needed_tokens, request.first_needed, joined[-1])
+            tree.read(self._model, self._hooks, stop_after=depth)
+            yield from (hooked.finish(self._width) for hooked in joined)
 
     def _capture_whole(self, requests: Sequence[Capture]) -> Iterator[tuple[int, list[Floats]]]:
         """Capture requests that are pooled throughout, so a shared prefix is hooked as well."""
