@@ -44,12 +44,9 @@ def state(tokens, count):
     return plain.forward(MODEL, tokens)[0][[1, 2], -count:].mean(axis=1)
 
 
-def write(path, engine, dump=None):
-    rereader, journal = (
-        Rereader(DESIGN, SAMPLING, NAMING, CONCEPTS, encode, 2048),
-        path.parent / "j",
-    )
-    rereader.write(CaptureJob(path, {}, engine, Journal(journal), "model"), TRACES, WIDTH, dump)
+def write(path, engine, dump=None, design=DESIGN):
+    job = CaptureJob(path, {}, engine, Journal(path.parent / "j"), "model")
+    Rereader(design, SAMPLING, NAMING, CONCEPTS, encode, 2048).write(job, TRACES, WIDTH, dump)
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +111,19 @@ def test_a_trace_is_read_once_however_many_sentences_follow_it(tmp_path):
     # Without a shared start, the sentences and their controls would take 3,300 tokens.
     assert sum(read) < 900
     write(tmp_path / "r.h5", lambda: pytest.fail("all is in the earlier file"))
+
+
+def test_a_control_that_is_added_later_costs_only_its_own_reading(tmp_path, path):
+    model, read = counting_model()
+    costs = []
+    for controls in (("filler",), ("filler", "short_memory"), DESIGN.controls):
+        design = DESIGN.model_copy(update={"controls": controls})
+        write(tmp_path / "r.h5", lambda: TransformersEngine(model), design=design)
+        costs.append(sum(read) - sum(costs))
+    # Short memory reads four mentions, each padded to eight tokens. The traces have 180 tokens.
+    assert costs[0] > 180 and costs[1] == 4 * 8
+    for view in ("joint", "sentences", *DESIGN.controls):
+        np.testing.assert_allclose(sums(tmp_path / "r.h5", view), sums(path, view), atol=1e-3)
 
 
 def test_a_trace_whose_first_mention_is_late_is_not_padded_beside_its_sentences(tmp_path):

@@ -126,16 +126,24 @@ class DumpContents(NamedTuple):
     """Extra arrays to store, by name."""
 
 
+class TraceViews(NamedTuple):
+    """Some views of one trace, whose sums are captured and journalled together."""
+
+    row: int
+    views: tuple[ViewName, ...]
+
+
 def write_captures(job: CaptureJob, plan: CapturePlan) -> None:
     """Write a dump with `write_views`, when one capture request gives all of a trace's sums."""
     contents, requests = plan
 
-    def capture(rows: Sequence[int]) -> Iterator[tuple[int, list[Floats]]]:
-        for index, pooled in job.engine().capture([requests[row] for row in rows]):
-            yield rows[index], pooled
+    def capture(wanted: Sequence[TraceViews]) -> Iterator[tuple[TraceViews, list[Floats]]]:
+        for index, pooled in job.engine().capture([requests[one.row] for one in wanted]):
+            yield wanted[index], pooled
 
     keys = {
-        at: _journal_key(job.identity, contents.traces[at], one) for at, one in requests.items()
+        TraceViews(row, (*contents.views,)): _journal_key(job.identity, contents.traces[row], one)
+        for row, one in requests.items()
     }
     write_views(job, contents, keys, capture)
 
@@ -143,15 +151,15 @@ def write_captures(job: CaptureJob, plan: CapturePlan) -> None:
 def write_views(
     job: CaptureJob,
     contents: DumpContents,
-    keys: Mapping[int, str],
-    capture: Callable[[Sequence[int]], Iterator[tuple[int, list[Floats]]]],
+    keys: Mapping[TraceViews, str],
+    capture: Callable[[Sequence[TraceViews]], Iterator[tuple[TraceViews, list[Floats]]]],
 ) -> None:
     """Write a dump file, storing each trace's sums as they arrive.
 
     Args:
-        keys: The journal key of each trace that has sums, by its row.
-        capture: Takes rows, and yields each row with its sums in every view. It is not asked for
-            the rows that an earlier attempt left on disk.
+        keys: The journal key of each group of a trace's views that has sums.
+        capture: Takes such groups, and yields each with its sums in those views. It is not asked
+            for the ones that an earlier job left on disk.
     """
     traces, clocks, concepts, views, counts, width, more = contents
     with filling(job.path, job.journal) as extents:
@@ -161,21 +169,22 @@ def write_views(
             file["samples"] = np.array([trace.sample for trace in traces], np.int64)
             file["thinking_ends"] = np.array([clock.thinking_end for clock in clocks], np.int64)
             file.update(more)
-            starts = np.array([_add_view(file, n, views[n], counts[n], width) for n in views])
+            starts = {n: np.array(_add_view(file, n, views[n], counts[n], width)) for n in views}
 
-        def store(row: int, pooled: Sequence[Floats]) -> None:
-            sum_offsets, checksum_offsets = starts[..., row].T.tolist()
+        def store(group: TraceViews, pooled: Sequence[Floats]) -> None:
+            offsets = np.array([starts[view][:, group.row] for view in group.views])
+            sum_offsets, checksum_offsets = offsets.T.tolist()
             vectors = [sums.astype("<f4", copy=False).reshape(-1, width) for sums in pooled]
             extents.place(checksum_offsets, [checksums_of(one).tobytes() for one in vectors])
-            extents.write(keys[row], sum_offsets, [one.ravel().view("B").data for one in vectors])
+            extents.write(keys[group], sum_offsets, [one.ravel().view("B").data for one in vectors])
 
-        rows = sorted(keys)
-        for row, parts in extents.recover(keys):
-            store(row, [np.frombuffer(part, "<f4") for part in parts])
-            rows.remove(row)
-        progress = Progress("capture", len(rows), found=len(keys) - len(rows))
-        for row, pooled in capture(rows) if rows else ():
-            store(row, pooled)
+        wanted = sorted(keys)
+        for group, parts in extents.recover(keys):
+            store(group, [np.frombuffer(part, "<f4") for part in parts])
+            wanted.remove(group)
+        progress = Progress("capture", len(wanted), found=len(keys) - len(wanted))
+        for group, pooled in capture(wanted) if wanted else ():
+            store(group, pooled)
             progress.advance()
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from frr.base import CLEAN, CONTROL_OF, KINDS, Concept, digest
 from frr.engines.interface import Capture, Engine, Floats, Pool, common_length
 from frr.namings.naming import Naming
-from frr.representations.dump import CaptureJob, DumpAhead, DumpContents, write_views
+from frr.representations.dump import CaptureJob, DumpAhead, DumpContents, TraceViews, write_views
 from frr.representations.placebo import placebo_tokens
 from frr.representations.rereading import BEFORE_THINKING, WORD, RereadingDesign
 from frr.representations.sampling import Counts, Sampling, View, ViewName
@@ -17,6 +17,7 @@ from frr.traces.mentions import Mention, find_mentions
 from frr.traces.records import Trace
 
 _TRACES_AT_ONCE = 8
+_Sums = dict[ViewName, Floats]
 
 
 class _Plan(NamedTuple):
@@ -30,6 +31,11 @@ class _Plan(NamedTuple):
     mentioned: Counts
     """[time, concept]: 1 where there is a last mention."""
     last_mentions: Pool
+
+    @property
+    def content(self) -> tuple[Any, ...]:
+        """What the trace's states depend on, for a journal key."""
+        return self.trace.tokens, self.cuts, self.mentions, self.last_mentions.spans
 
 
 class _Part(NamedTuple):
@@ -62,6 +68,7 @@ class Rereader:
         self._sentence_views = [
             f"sentence_{number}" for number, _ in enumerate(design.sentences, 1)
         ]
+        self._plain_views = ("joint", "sentences", *self._sentence_views)
         self._filler = encode(design.filler)
         # The clean words are only ever a target, so they need no controls.
         self._controls = () if naming.name == CLEAN else design.controls
@@ -79,28 +86,33 @@ class Rereader:
         layers = self._sampling.layers
         counts = self._counts(plans)
 
-        def capture(rows: Sequence[int]) -> Iterator[tuple[int, list[Floats]]]:
-            fillers = self._filler_sums({cut for r in rows for cut in plans[r].cuts}, engine())
-            for first in range(0, len(rows), _TRACES_AT_ONCE):
-                sums = {
-                    row: {
-                        view: np.zeros((np.count_nonzero(each[row]), len(layers), width), "f4")
-                        for view, each in counts.items()
-                    }
-                    for row in rows[first : first + _TRACES_AT_ONCE]
-                }
-                self._read(plans, sums, engine(), dump)
-                for row, views in sums.items():
-                    if fillers:
-                        views["filler"] = np.concatenate([fillers[c] for c in plans[row].cuts])
-                    yield row, list(views.values())
+        def capture(wanted: Sequence[TraceViews]) -> Iterator[tuple[TraceViews, list[Floats]]]:
+            def zeros(group: TraceViews) -> _Sums:
+                rows = {view: np.count_nonzero(counts[view][group.row]) for view in group.views}
+                return {view: np.zeros((n, len(layers), width), "f4") for view, n in rows.items()}
 
-        shared = (identity, layers, self._design.memory, self._filler, self._endings, [*counts])
-        keys = {
-            row: digest(
-                shared, plan.trace.tokens, plan.cuts, plan.mentions, plan.last_mentions.spans
+            fillers = [one for one in wanted if one.views == ("filler",)]
+            by_cut = self._filler_sums(
+                {c for one in fillers for c in plans[one.row].cuts}, engine()
             )
+            for group in fillers:
+                yield group, [np.concatenate([by_cut[cut] for cut in plans[group.row].cuts])]
+            # Each kind gets its own calls, since a dump may need more layers than the controls do.
+            for views in dict.fromkeys(one.views for one in wanted if one.views != ("filler",)):
+                groups = [one for one in wanted if one.views == views]
+                for first in range(0, len(groups), _TRACES_AT_ONCE):
+                    sums = {one: zeros(one) for one in groups[first : first + _TRACES_AT_ONCE]}
+                    self._read(plans, sums, engine(), dump)
+                    yield from ((group, [*each.values()]) for group, each in sums.items())
+
+        # Each control has its own key, so a control that is added later costs only its own reading.
+        settings = {self._plain_views: self._endings} | {
+            (control,): self._settings_of(control) for control in self._controls
+        }
+        keys = {
+            TraceViews(row, views): digest(identity, layers, views, own, plan.content)
             for row, plan in enumerate(plans)
+            for views, own in settings.items()
         }
         view = View((BEFORE_THINKING, *self._sampling.timestamps), layers, preceding_token=False)
         clocks = [self._sampling.clock(trace) for trace in traces]
@@ -111,6 +123,12 @@ class Rereader:
         views = dict.fromkeys(counts, view)
         contents = DumpContents(traces, clocks, self._concepts, views, counts, width, more)
         write_views(job, contents, keys, capture)
+
+    def _settings_of(self, control: ViewName) -> Any:
+        """Return the settings that a control's states depend on."""
+        if control == "short_memory":
+            return self._design.memory
+        return self._endings, self._filler if control == "filler" else None
 
     def _plan(self, trace: Trace) -> _Plan:
         sampling = self._sampling
@@ -151,25 +169,27 @@ class Rereader:
     def _read(
         self,
         plans: Sequence[_Plan],
-        sums: dict[int, dict[ViewName, Floats]],
+        sums: dict[TraceViews, _Sums],
         engine: Engine,
         dump: DumpAhead | None,
     ) -> None:
-        """Capture the traces whose rows are in `sums`, and add their states to it."""
-        wanted = {row: dump.pools_of(plans[row].trace) if dump else () for row in sums}
-        # The controls get their own call, since a dump may need more layers than they do.
-        for parts in (
-            [(row, part) for row in sums for part in self._plain_parts(plans[row], wanted[row])],
-            [(row, part) for row in sums for part in self._control_parts(plans[row])],
-        ):
-            requests = [part.request for _, part in parts]
-            for index, (slots, *for_dump) in engine.capture(requests) if requests else ():
-                row, part = parts[index]
-                for values, places in zip(slots, part.places, strict=True):
-                    for view, at in places:
-                        sums[row][view][at] += values
-                if dump and for_dump:
-                    dump.store(plans[row].trace, for_dump)
+        """Capture the views that `sums` names, and add their states to it."""
+        parts = [(one, part) for one in sums for part in self._parts(plans[one.row], one, dump)]
+        requests = [part.request for _, part in parts]
+        for index, (slots, *for_dump) in engine.capture(requests) if requests else ():
+            group, part = parts[index]
+            for values, places in zip(slots, part.places, strict=True):
+                for view, at in places:
+                    sums[group][view][at] += values
+            if dump and for_dump:
+                dump.store(plans[group.row].trace, for_dump)
+
+    def _parts(self, plan: _Plan, group: TraceViews, dump: DumpAhead | None) -> Iterator[_Part]:
+        if group.views == ("short_memory",):
+            return self._short_memory_parts(plan)
+        if group.views == ("placebo",):
+            return self._placebo_parts(plan)
+        return self._plain_parts(plan, dump.pools_of(plan.trace) if dump else ())
 
     def _plain_parts(self, plan: _Plan, for_dump: Sequence[Pool]) -> Iterator[_Part]:
         """Yield the requests on the trace itself, ordered so that each builds on the one before."""
@@ -180,17 +200,17 @@ class Rereader:
         for sentence, at, request in self._at_each_cut(plan.trace.tokens, plan.cuts):
             yield _Part(request, [[("sentences", at), (self._sentence_views[sentence], at)]])
 
-    def _control_parts(self, plan: _Plan) -> Iterator[_Part]:
+    def _short_memory_parts(self, plan: _Plan) -> Iterator[_Part]:
         whole = plan.trace.tokens
-        if "short_memory" in self._controls:
-            for start, end, slot in plan.last_mentions.spans:
-                # The first token is kept, since it is the attention sink.
-                tokens = whole[:1] + whole[max(start - self._design.memory, 1) : end]
-                yield _Part(self._capture_last(tokens, end - start), [[("short_memory", slot)]])
-        if "placebo" in self._controls:
-            placebo = placebo_tokens(plan.trace, plan.mentions, plan.cuts)
-            for _, at, request in self._at_each_cut(placebo, plan.cuts):
-                yield _Part(request, [[("placebo", at)]])
+        for start, end, slot in plan.last_mentions.spans:
+            # The first token is kept, since it is the attention sink.
+            tokens = whole[:1] + whole[max(start - self._design.memory, 1) : end]
+            yield _Part(self._capture_last(tokens, end - start), [[("short_memory", slot)]])
+
+    def _placebo_parts(self, plan: _Plan) -> Iterator[_Part]:
+        placebo = placebo_tokens(plan.trace, plan.mentions, plan.cuts)
+        for _, at, request in self._at_each_cut(placebo, plan.cuts):
+            yield _Part(request, [[("placebo", at)]])
 
     def _at_each_cut(
         self, tokens: list[int], cuts: Sequence[int]
@@ -209,7 +229,7 @@ class Rereader:
 
     def _filler_sums(self, lengths: Collection[int], engine: Engine) -> dict[int, Floats]:
         """Return, for each length of filler, [concept, layer, width] summed over the sentences."""
-        if "filler" not in self._controls:
+        if not lengths:
             return {}
         cuts = sorted(lengths)
         every = list(self._at_each_cut(self._filler * (cuts[-1] // len(self._filler) + 1), cuts))

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from frr.storage.files import atomic, finished_name, new_scratch_file, scratch_files
 from frr.storage.journal import Journal
 
 Part = bytes | memoryview
+Name = TypeVar("Name")
 
 
 @contextmanager
@@ -61,19 +62,19 @@ class Extents:
             self.file.write(part)
         self.file.flush()
 
-    def recover(self, keys: Mapping[int, str]) -> Iterator[tuple[int, list[bytes]]]:
-        """Yield the number and the parts of each result that is still intact on disk.
+    def recover(self, keys: Mapping[Name, str]) -> Iterator[tuple[Name, list[bytes]]]:
+        """Yield the name and the parts of each result that is still intact on disk.
 
         The caller must write the parts again, into this attempt's file.
 
         Args:
-            keys: The journal key of each wanted result, by the caller's number for it.
+            keys: The journal key of each wanted result, by the caller's name for it.
         """
         notes = self._journal.find_all(keys.values())
-        for number, key in keys.items():
+        for name, key in keys.items():
             for note in reversed(notes.get(key, [])):
                 if parts := self._read(note):
-                    yield number, parts
+                    yield name, parts
                     break
         self.recovered = True
 
