@@ -36,6 +36,11 @@ representations:
   layers: [23]
   deepest_layer: 23 # The paper reads layer 40 of 64, which is 22.5 of 36 here.
 
+rereading:
+  # The other controls double the cost, and can only keep a rise from being supported. They are
+  # added if the probe sentences rise, by an uncorrected 95% interval, for C1 or C2.
+  controls: [filler]
+
 vectors:
   select: all # Too few traces are correct.
 
