@@ -22,9 +22,9 @@ from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 from frr import RESOURCES
 from frr.base import derive_seed
 from frr.families.lexicon import ACTIONS, COLOURS, HINTS, LexiconSet
+from frr.inputs.traces.thinking import THINKING_END
 from frr.namings.files import make_naming
 from frr.prompts.records import PLAN_END, PLAN_START
-from frr.traces.records import THINKING_END
 
 NAMINGS = 40
 """The vocabulary has the words of `random-1` to `random-40`."""

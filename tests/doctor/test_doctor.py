@@ -50,6 +50,7 @@ def test_a_compiler_passes_only_with_pythons_headers(tmp_path, monkeypatch):
         ("</think>", "{{ '<think></think>' }}", ["ok"]),
         ("</think>", '"</seed:think>"', ["FAIL"]),
         ("</think>", "[THINK][/THINK]", ["FAIL"]),
+        ("</think>", "<|channel>thought <channel|>", ["FAIL"]),
         ("Answer:", "no tags", ["skip"]),
         (None, "</think>", ["note"]),
         (None, "no tags", []),

@@ -122,7 +122,7 @@ def test_every_form_gives_the_same_trace(tmp_path, records, options):
     ("name", "ending", "correct", "truncated"),
     [
         ("inspect.eval", "is named.</think>Ana", [True, False, False], [False, False, True]),
-        ("lm-eval.jsonl", "is named.</think>Ana", [True, False, False], [False] * 3),
+        ("lm-eval.jsonl", "is named.</think>Ana", [True, False, False], [False, False, True]),
         ("lm-eval-chat.jsonl", "Ana", [False] * 3, [False] * 3),
     ],
 )

@@ -42,6 +42,7 @@ def test_words_keep_their_tokens_among_any_bytes(byte_fallback):
         ("A: <think>", "\n<think>\nHm.</think>18", "</think>", "\nHm."),
         ("A: <think>\n", "Hm.</think>18", "</think>", "Hm."),
         ("A: <seed:think>", "<think>Hm.</think>18", "</seed:think>", "Hm."),
+        ("A: <|START_THINKING|>", "<think>Hm.</think>18", "<|END_THINKING|>", "Hm."),
         ("A:", "<think>Hm.</think>18", "</think>", "<think>Hm."),
     ],
 )

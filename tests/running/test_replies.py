@@ -11,7 +11,7 @@ from frr.models.registry import Connection, Endpoint
 from frr.models.settings import Decoding
 from frr.running.endpoints import chat_request, get_replies
 from frr.storage.journal import Journal
-from frr.traces.records import join_reply
+from frr.traces.replies import Written, join_replies
 from support.server import serve
 from support.traces import completion
 
@@ -44,6 +44,7 @@ def ask(folder, reply, retries=1, **options):
         completion("Half an", "error"),
         completion("Half an", "abort"),
         completion("", "insufficient_system_resource"),
+        completion("Half an", "unknown"),
         completion("", None),
         completion("") | {"error": {"message": "gone"}},
         {"choices": [{"message": {"content": ""}, "error": {"message": "gone"}}]},
@@ -84,6 +85,12 @@ def text(words):
         (completion([{"type": "thinking", "thinking": [text("Hm")]}, text("18")]), "Hm</think>18"),
         (completion([{"type": "thinking", "thinking": "Hm"}, text("18")]), "Hm</think>18"),
         (completion("18", reasoning_details=[{"text": "Hm"}]), "Hm</think>18"),
+        (completion("18", thinking="Hm"), "Hm</think>18"),
+        (
+            completion("18", reasoning_details=[{"type": "reasoning.encrypted", "data": "Qk"}]),
+            "</think>18",
+        ),
+        (completion("<|channel>thought\nHm<channel|>18"), "Hm</think>18"),
         (completion(None, reasoning_content="So 18"), "So 18"),
         (completion("", reasoning="Hm</think>18"), "Hm</think>18"),
         (completion(None, "length", reasoning="Hm, 7"), "Hm, 7"),
@@ -91,7 +98,8 @@ def text(words):
 )
 def test_the_answer_is_found_wherever_a_server_puts_it(body, response):
     reply = read_completion(body)
-    joined = join_reply(reply["thinking"], reply["answer"], reply["truncated"], None)
+    written = Written("?", reply["thinking"], reply["answer"], reply["truncated"])
+    [joined] = join_replies([written], None)
     assert joined["response"] == response
     # Only thinking that was cut off, or that has an end, is kept from the judge.
     assert bool(joined["thinking_tag"]) == (reply["truncated"] or "</think>" in response)

@@ -69,7 +69,7 @@ def reading(tmp_path_factory):
             },
             "imports": {
                 "published": {"root": url, "files": {"mystery-1": source.name}, **rewritten},
-                "own": {"files": {"mystery-1": "own.jsonl"}, **rewritten},
+                "own": {"files": {"mystery-1": "own.jsonl"}, "repeats": "separate", **rewritten},
             },
             "families": {"blocksworld": {"puzzles": 2, "template": "compact", "namings": NAMINGS}},
             "decoding": {"max_tokens": 380},

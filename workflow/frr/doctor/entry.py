@@ -7,7 +7,8 @@ from frr import limits
 from frr.doctor.findings import Diagnosis, judged
 from frr.errors import InputError
 from frr.inputs.files import read_text
-from frr.models.description import CLOSING_TAG, kv_width_of
+from frr.inputs.traces.thinking import thinking_ends
+from frr.models.description import kv_width_of
 from frr.models.fetching import checked_config, description_folder, width_of
 from frr.models.registry import ModelEntry
 
@@ -43,7 +44,7 @@ def check_thinking_end(name: str, given: str | None, template: str) -> Iterator[
 
     With a wrong tag, no trace would ever stop thinking, so none would have an answer.
     """
-    tags = " or ".join(sorted(set(CLOSING_TAG.findall(template))))
+    tags = " or ".join(thinking_ends(template))
     if given is None:
         if tags:
             yield Diagnosis("note", name, f"if the model thinks, set its `thinking_end` to {tags}")

@@ -11,7 +11,8 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 from frr.errors import InputError
-from frr.traces.records import THINKING_END, TextTrace, Trace, thinking_of
+from frr.inputs.traces.thinking import THINKING_END, openings_of
+from frr.traces.records import TextTrace, Trace, thinking_of
 
 TEMPLATE_DATE = date(2026, 1, 1)
 # A macro shadows the function that gives today's date, as templates take only plain data.
@@ -136,9 +137,7 @@ def reencode(
         raise InputError(f"decoding.max_tokens is {limit}, but a prompt alone takes {len(prompt)}")
     thinking = thinking_of(trace)
     lead = "".join(reader.pieces(prompt))
-    openers = tuple(
-        tag.replace("/", "") for tag in (trace.thinking_tag, reader_tag, THINKING_END) if tag
-    )
+    openers = openings_of(trace.thinking_tag) + openings_of(reader_tag) + openings_of(THINKING_END)
     if lead.rstrip().endswith(openers):  # The template has opened the thinking already.
         for opener in openers:
             if thinking.lstrip().startswith(opener):

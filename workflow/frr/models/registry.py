@@ -138,7 +138,7 @@ class Endpoint(Record):
     """The model's name at the endpoint."""
     system_prompt: str | None = None
     thinking_end: Text | None = None
-    """The text that ends thinking, if the server leaves the thinking in the answer."""
+    """The text that ends thinking that the server leaves in the answer, if frr does not know it."""
     options: dict[str, Any] = {}
     """Extra fields for each request. A value of `null` removes that field."""
 

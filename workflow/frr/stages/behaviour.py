@@ -68,4 +68,9 @@ def behaviour(settings: BehaviourJob, traces: list[Path]) -> dict[str, pd.DataFr
     return {"shares": pd.DataFrame(share_rows), "stretches": stretches}
 
 
-STAGE = Stage(behaviour, version=2, tracked={"settings": BehaviourJob.of})
+STAGE = Stage(
+    behaviour,
+    version=3,
+    why_this_version="may leave out all but the first block of a trace's thinking.",
+    tracked={"settings": BehaviourJob.of},
+)

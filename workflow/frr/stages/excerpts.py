@@ -220,4 +220,9 @@ def _continued(
                 yield naming, trial, outcome.verdict
 
 
-STAGE = Stage(excerpts, version=2, tracked={"settings": ExcerptsJob.of})
+STAGE = Stage(
+    excerpts,
+    version=3,
+    why_this_version="may show a later block of thinking as the answer.",
+    tracked={"settings": ExcerptsJob.of},
+)

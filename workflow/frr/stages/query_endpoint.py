@@ -14,7 +14,8 @@ from frr.storage.journal import Journal
 from frr.storage.records import write_records
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_bounds
-from frr.traces.records import Authorship, TextTrace, join_reply
+from frr.traces.records import Authorship, TextTrace
+from frr.traces.replies import Written, join_replies
 
 
 class EndpointJob(Record):
@@ -48,18 +49,21 @@ def query_endpoint(
         seed = decoding.seed_of(settings.seed, task.family, task.naming.name, prompt.puzzle, sample)
         requests.append(chat_request(model, decoding, prompt.text, seed % 2**31))
     replies = get_replies(model.endpoint, connection, requests, Journal(journal))
+    written = [
+        Written(prompt.text, reply["thinking"], reply["answer"], reply["truncated"])
+        for (prompt, _), reply in zip(chosen, replies, strict=True)
+    ]
+    responses = join_replies(written, model.thinking_end)
     traces = [
         TextTrace(
             puzzle=prompt.puzzle,
             sample=sample,
             prompt=prompt.text,
-            **join_reply(
-                reply["thinking"], reply["answer"], reply["truncated"], model.thinking_end
-            ),
+            **response,
             response_tokens=reply["tokens"],
             problem=prompt.problem,
         )
-        for (prompt, sample), reply in zip(chosen, replies, strict=True)
+        for (prompt, sample), reply, response in zip(chosen, replies, responses, strict=True)
     ]
     served = sorted({reply["model"] for reply in replies})
     write_records(out, "traces", {**provenance, "served_by": served}, traces, Authorship())
@@ -67,7 +71,9 @@ def query_endpoint(
 
 STAGE = Stage(
     query_endpoint,
-    version=1,
+    version=2,
+    why_this_version="may hold thinking that an earlier release took for the answer. It is made "
+    "again from the journal's replies.",
     tracked={"settings": EndpointJob.of},
     untracked={
         "connection": lambda study, author: narrow(Connection, study.config.registry[author]),

@@ -1,33 +1,39 @@
 """Reading a user's file of traces: JSON Lines, JSON, CSV or an Inspect log."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, NonNegativeInt, ValidationError, field_validator
+from pydantic import StringConstraints, ValidationError
 
 from frr import limits
 from frr.base import Record, added, describe_invalid
 from frr.errors import InputError
 from frr.inputs.files import parse_json, read_text
 from frr.inputs.records import Placed, entries_of, field, read_user_records
-from frr.inputs.traces.chat import as_prompt
-from frr.inputs.traces.fields import fields_of
+from frr.inputs.traces.fields import PROMPT_NAMES, fields_of
 from frr.inputs.traces.inspect import read_eval_archive
 from frr.inputs.traces.planbench import PlanBenchResults
+from frr.inputs.traces.thinking import split_response
 from frr.planning.strips import Problem, as_pddl
-from frr.prompts.problems import AnyProblem, ExpectedAnswer, ExpectedNumber, accepted_answers
+from frr.prompts.problems import AnyProblem, ExpectedAnswer, accepted_answers
 from frr.prompts.records import Task
 from frr.scoring.numbers import expected_number
-from frr.traces.records import THINKING_END, TextTrace, join_reply
+from frr.traces.lines import (
+    Line,
+    check_answer,
+    check_no_thinking_is_lost,
+    check_thinking_is_found,
+    which_to_read,
+)
+from frr.traces.records import TextTrace
+from frr.traces.repeats import Repeats, check_one_run, one_for_each_prompt
+from frr.traces.replies import Joined, Written, join_replies
 
 FieldName = Literal[
     "id", "prompt", "thinking", "answer", "truncated", "response_tokens", "correct", "expected"
 ]
-# A file with the first field repeats each prompt for every value of the second. Such records are
-# not independent puzzles.
-_REPEATED_BY = {"resps": "filter", "scores": "epoch"}
-_VERDICTS = {"c": True, "correct": True, "i": False, "incorrect": False, "n": False}
 
 
 class FieldMap(Record):
@@ -37,42 +43,10 @@ class FieldMap(Record):
     """The file's name for each of frr's fields. `a.b` reaches into an object. Null ignores one."""
     where: dict[str, str | int | bool] = added({})
     """Only the records that have these values are read."""
-
-
-class _Line(BaseModel):
-    """The fields of one imported trace. Any other keys are the user's own, and are ignored."""
-
-    id: str | int | None = None
-    prompt: str
-    thinking: str | None = None
-    answer: str
-    truncated: bool = False
-    response_tokens: NonNegativeInt | None = None
-    problem: Problem | ExpectedNumber | None = None
-    expected: Any = None
-    correct: bool | None = None
-
-    @field_validator("correct", mode="before")
-    @classmethod
-    def _read_verdict(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            raise ValueError(f"choose one of {', '.join(given)} with `fields: {{correct: ...}}`")
-        if not isinstance(given, str):
-            return given
-        word = given.strip().lower().removesuffix(".0")
-        return _VERDICTS.get(word, word)
-
-    @field_validator("problem", mode="before")
-    @classmethod
-    def _read_problem(cls, given: Any) -> Problem | ExpectedNumber | None:
-        if not isinstance(given, dict):
-            raise ValueError("it needs either `answer`, or `objects`, `init` and `goal`")
-        if "answer" in given:
-            return expected_number(given["answer"])
-        objects = given.get("objects")
-        if isinstance(objects, list):
-            given = given | {"objects": {str(name): name for name in objects}}
-        return Problem.model_validate(given)
+    thinking_end: Annotated[str, StringConstraints(min_length=1)] | None = added(None)
+    """The text that ends thinking in the answers, if it is not a mark that frr knows."""
+    repeats: Repeats | None = added(None)
+    """Whether to read a prompt's `first` trace alone, or its traces as `separate` puzzles."""
 
 
 def read_trace_records(path: Path, suffix: str, layout: FieldMap) -> list[Placed] | None:
@@ -80,11 +54,12 @@ def read_trace_records(path: Path, suffix: str, layout: FieldMap) -> list[Placed
     if suffix == ".eval":
         return read_eval_archive(path)
     if suffix != ".json":
-        return read_user_records(path, suffix, [layout.fields.get("prompt") or "prompt"])
+        named = layout.fields.get("prompt")
+        return read_user_records(path, suffix, [named] if named else PROMPT_NAMES)
     content = parse_json(read_text(path, limits.DATA_BYTES), str(path))
-    if isinstance(content, dict) and "samples" not in content:
-        return None
-    return entries_of(content["samples"] if isinstance(content, dict) else content, path)
+    if not isinstance(content, dict):
+        return entries_of(content, path)
+    return None if "instances" in content else entries_of(content.get("samples", [content]), path)
 
 
 def traces_of(
@@ -98,14 +73,49 @@ def traces_of(
         layout: Which records to read, and where their fields are.
         task: The family's task, which decides how an expected answer is read.
     """
-    traces: list[TextTrace] = []
     chosen = _chosen(records, where, layout)
+    lines = []
     for place, record in chosen:
-        try:
-            traces.append(_trace(len(traces), place, record, layout, task))
-        except ValueError as error:
-            cause = _with_advice(error, record) if isinstance(error, ValidationError) else error
-            raise InputError(f"{where}, {place}: {cause}") from error
+        with _naming(where, place, record):
+            lines.append(Line.model_validate(fields_of(record, layout.fields)))
+    has_answers = any(line.answer is not None for line in lines)
+    responses = join_replies([_written(line, layout) for line in lines], layout.thinking_end)
+    check_thinking_is_found(lines, where, layout.fields, layout.thinking_end)
+    traces: list[TextTrace] = []
+    for (place, record), line, response in zip(chosen, lines, responses, strict=True):
+        with _naming(where, place, record):
+            check_answer(line, record, layout.fields, has_answers)
+            if response["thinking_tag"] is None:
+                check_no_thinking_is_lost(line, record, layout.fields)
+            problem, correct = _scoring(line, response, record, layout, task)
+        trace = TextTrace(
+            puzzle=len(traces),
+            id=place.rpartition(" ")[2] if line.id is None else str(line.id),
+            prompt=line.prompt,
+            **response,
+            response_tokens=line.response_tokens,
+            problem=problem,
+            correct=correct,
+        )
+        traces.append(trace)
+    traces = _with_right_answers(traces, chosen, where)
+    return one_for_each_prompt(traces, chosen, where, layout.repeats)
+
+
+@contextmanager
+def _naming(where: str, place: str, record: Mapping[str, Any]) -> Iterator[None]:
+    """Turn a ValueError into an InputError that names the record."""
+    try:
+        yield
+    except ValueError as error:
+        cause = _with_advice(error, record) if isinstance(error, ValidationError) else error
+        raise InputError(f"{where}, {place}: {cause}") from error
+
+
+def _with_right_answers(
+    traces: list[TextTrace], chosen: Sequence[Placed], where: str
+) -> list[TextTrace]:
+    """Return the traces, after checking that all of them can be scored or that none can."""
     if not any(map(_has_right_answer, traces)):
         return traces
     for index, trace in enumerate(traces):
@@ -152,44 +162,50 @@ def _chosen(records: Sequence[Placed], where: str, layout: FieldMap) -> list[Pla
         for place, record in records
         if all(str(field(record, k)).casefold() == str(v).casefold() for k, v in wanted)
     ]
+    if records and not chosen:
+        name = next(iter(layout.where))
+        values = sorted({str(field(record, name)) for _, record in records})
+        raise InputError(
+            f"no record of {where} matches `where`. The file has {_columns(records)}, and the "
+            f"values of `{name}` include {', '.join(values[:10])}."
+        )
     for name, source in layout.fields.items():
         if source and chosen and all(field(record, source) is None for _, record in chosen):
-            raise InputError(f"{where} has no `{source}`, which `fields.{name}` names")
-    for marker, key in _REPEATED_BY.items():
-        values = sorted({str(record.get(key)) for _, record in chosen if marker in record})
-        if len(values) > 1:
             raise InputError(
-                f"{where} has each prompt once for each {key} ({', '.join(values)}). Choose one, "
-                f"as in `where: {{{key}: {values[0]}}}`."
+                f"{where} has no `{source}`, which `fields.{name}` names. It has "
+                f"{_columns(chosen)}."
             )
+    if layout.repeats is None:
+        check_one_run(chosen, where)
     return chosen
 
 
-def _trace(
-    number: int, place: str, record: dict[str, Any], layout: FieldMap, task: Task
-) -> TextTrace:
-    found = fields_of(record, layout.fields)
-    found |= {name: source and field(record, source) for name, source in layout.fields.items()}
-    found["prompt"] = as_prompt(found.get("prompt"))
-    if place.startswith("row") and found.get("answer") is None and found.get("thinking"):
-        found["answer"] = ""  # A table leaves the answer of a trace that was cut off empty.
-    line = _Line.model_validate({key: value for key, value in found.items() if value is not None})
+def _columns(records: Sequence[Placed]) -> str:
+    return ", ".join(dict.fromkeys(name for _, record in records for name in record))
+
+
+def _written(line: Line, layout: FieldMap) -> Written:
+    hidden = "" if line.hides_thinking and "thinking" not in layout.fields else None
+    # With `fields: {truncated: null}`, the user says that no trace was cut off.
+    truncated = line.truncated if layout.fields.get("truncated", True) else False
+    return Written(line.prompt, line.thinking or hidden, line.answer or "", truncated)
+
+
+def _scoring(
+    line: Line, response: Joined, record: dict[str, Any], layout: FieldMap, task: Task
+) -> tuple[AnyProblem | None, bool | None]:
+    """Return the problem that frr judges a trace against, and the file's own score of it."""
+    if line.correct is None:
+        return line.problem or _problem(line.expected, record, task), None
     # frr judges a trace whose problem is given in its own form, unless `fields` names `correct`.
-    problem: AnyProblem | None = line.problem
-    if line.correct is not None and "correct" in layout.fields:
-        problem = None
-    elif problem is None and line.correct is None:
+    problem: AnyProblem | None = None if "correct" in layout.fields else line.problem
+    split = split_response(response["response"], response["thinking_tag"], response["truncated"])
+    if split.answer is not None:
+        return problem, line.correct
+    # The thinking never ended, so the file's score is that of a draft.
+    if line.correct and problem is None and line.expected is not None:
         problem = _problem(line.expected, record, task)
-    tag = THINKING_END if THINKING_END in line.answer or "<think>" in line.answer else None
-    return TextTrace(
-        puzzle=number,
-        id=place.rpartition(" ")[2] if line.id is None else str(line.id),
-        prompt=line.prompt,
-        **join_reply(line.thinking, line.answer, line.truncated, tag),
-        response_tokens=line.response_tokens,
-        problem=problem,
-        correct=line.correct,
-    )
+    return problem, False
 
 
 def _problem(expected: Any, record: dict[str, Any], task: Task) -> AnyProblem | None:
@@ -201,10 +217,10 @@ def _problem(expected: Any, record: dict[str, Any], task: Task) -> AnyProblem | 
 def planbench_traces(results: PlanBenchResults, where: str, task: Task) -> list[TextTrace]:
     """Turn the instances of a PlanBench result file into traces. `where` names the file."""
     records = [(f"entry {number}", fields) for number, fields in enumerate(results.traces, 1)]
-    return traces_of(records, where, FieldMap(), task)
+    return traces_of(records, where, FieldMap(repeats="separate"), task)
 
 
 def _with_advice(error: ValidationError, record: Mapping[str, Any]) -> str:
     missing = any(fault["type"] == "missing" for fault in error.errors())
-    advice = f". It has {', '.join(record)}, and `fields` says which to read." if missing else ""
+    advice = f". {which_to_read(record, 'prompt')}" if missing else ""
     return describe_invalid(error) + advice

@@ -4,15 +4,12 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 from frr.base import Record
+from frr.inputs.traces.thinking import opening_at_end, split_response
 from frr.namings.naming import Naming
 from frr.prompts.problems import AnyProblem
 from frr.storage.records import read_about, read_records
-
-THINKING_END = "</think>"
-"""The tag that joins the thinking and the answer when a source gives them separately."""
 
 
 class Trace(Record):
@@ -39,6 +36,11 @@ class Trace(Record):
         return "".join(self.pieces[self.prompt_length :])
 
     @cached_property
+    def opening(self) -> str:
+        """The mark with which the chat template opened the thinking, or "" if it did not."""
+        return opening_at_end("".join(self.pieces[: self.prompt_length]), self.thinking_tag)
+
+    @cached_property
     def _piece_ends(self) -> list[int]:
         return list(accumulate(map(len, self.pieces)))
 
@@ -52,8 +54,8 @@ class Trace(Record):
     @cached_property
     def thinking_end(self) -> int:
         """The position of the tag that ends thinking, or else of the token that ends the trace."""
-        if self.thinking_tag and self.thinking_tag in self.response:
-            offset = self.response.index(self.thinking_tag)
+        offset = len(thinking_of(self))
+        if offset < len(self.response):
             start = len(self.text) - len(self.response) + offset
             return self.token_span(start, start + 1)[0]
         return len(self.tokens) if self.truncated else len(self.tokens) - 1
@@ -80,28 +82,9 @@ class TextTrace(Record):
     """What the model wrote, if `response` has been rewritten."""
 
 
-def join_reply(
-    thinking: str | None, answer: str, truncated: bool, tag: str | None
-) -> dict[str, Any]:
-    """Join a reply's thinking and answer into the fields of a `TextTrace`.
-
-    `tag` is the text that ends any thinking left inside `answer`. It is used only if `thinking` is
-    empty.
-    """
-    if thinking and not (answer.strip() or truncated):
-        # A server that finds no end of thinking leaves the whole reply in its reasoning field.
-        answer, tag = thinking, THINKING_END if THINKING_END in thinking else None
-    elif thinking:
-        # An answer is what follows the first tag, so the thinking must not hold one.
-        ending = "" if truncated and not answer else THINKING_END
-        answer, tag = thinking.replace(THINKING_END, "") + ending + answer, THINKING_END
-    return {"response": answer, "truncated": truncated, "thinking_tag": tag}
-
-
 def thinking_of(trace: Trace | TextTrace) -> str:
     """Return a response up to the tag that ends its thinking, or all of it if it has no tag."""
-    tag = trace.thinking_tag
-    return trace.response.partition(tag)[0] if tag else trace.response
+    return split_response(trace.response, trace.thinking_tag, trace.truncated).thinking
 
 
 class Authorship(Record):

@@ -1,19 +1,42 @@
-"""Reading a chat completion, whether an endpoint just sent it or a user saved it."""
+"""Reading a provider's reply, whether an endpoint just sent it or a user saved it."""
 
 from collections.abc import Mapping
 from typing import Any, TypedDict
 
-from frr.inputs.records import field
+from frr.inputs.records import field, first_field
+from frr.inputs.traces.messages import read_message
 
-_CUT_OFF = ("length", "max_tokens", "model_length", "content_filter")
-_FAILED = ("error", "abort", "insufficient_system_resource", "cancelled", "unknown")
-_THINKING_PARTS = ("thinking", "reasoning")
+_CUT_OFF = (
+    *("length", "max_tokens", "max_output_tokens", "model_length", "incomplete"),
+    *("model_context_window_exceeded", "content_filter", "refusal", "safety", "recitation"),
+)
+_FAILED = (
+    *("error", "abort", "insufficient_system_resource", "cancelled"),
+    *("failed", "in_progress", "queued"),  # The Responses API
+)
+_UNKNOWN = "unknown"
+"""The ending that Inspect gives every reply of a local Hugging Face model."""
+_MESSAGES = (
+    *("choices.0.message", "choices.0.text"),  # OpenAI
+    "candidates.0.content",  # Gemini
+    "output.message",  # Bedrock
+    "outputs.0.text",  # vLLM, offline
+)
+# vLLM's `stop_reason` is something else, so `finish_reason` comes first.
+_ENDINGS = (
+    *("choices.0.finish_reason", "choices.0.stop_reason", "outputs.0.finish_reason"),
+    *("candidates.0.finishReason", "candidates.0.finish_reason"),
+    *("finish_reason", "stop_reason", "stopReason", "done_reason"),
+    *("response_metadata.finish_reason", "incomplete_details.reason"),
+)
+_TOKEN_COUNTS = ("usage.completion_tokens", "usage.output_tokens", "eval_count")
 
 
 class Reply(TypedDict):
     """The parts of a chat completion that frr uses."""
 
     thinking: str | None
+    """None if the reply shows no separate thinking, and "" if the provider hid all of it."""
     answer: str
     truncated: bool
     tokens: int | None
@@ -29,80 +52,84 @@ def read_completion(body: Any) -> Reply:
 
     Raise a `FailedReplyError` if the body is not a completion, or the server did not finish it.
     """
-    if not isinstance(body, Mapping):
+    _check_no_error(body)
+    message = field(body, "choices.0.message")
+    if not isinstance(message, Mapping):
         raise FailedReplyError("the reply is not a chat completion")
-    choices = body.get("choices")
-    choice = choices[0] if choices and isinstance(choices, list) else None
-    if error := body.get("error") or (isinstance(choice, Mapping) and choice.get("error")):
-        raise FailedReplyError(f"the server reports an error: {error}")
-    if not isinstance(choice, Mapping) or not isinstance(choice.get("message"), Mapping):
-        raise FailedReplyError("the reply is not a chat completion")
-    # Inspect calls it `stop_reason`, which vLLM uses for something else.
-    ending = choice.get("finish_reason", choice.get("stop_reason"))
-    if ending in _FAILED:
-        raise FailedReplyError(f"the server ended the reply with `{ending}`")
-    thinking, answer = read_message(choice["message"])
-    if ending is None and not answer:
+    if field(body, "choices.0.finish_reason") == _UNKNOWN:
+        raise FailedReplyError(f"the server ended the reply with `{_UNKNOWN}`")
+    truncated = was_cut_off(body)
+    thinking, answer = read_message(message)
+    if truncated is None and not answer:
         raise FailedReplyError("the reply has no answer and no reason for ending")
-    usage = body.get("usage") or {}
     return Reply(
         thinking=thinking,
         answer=answer,
-        truncated=ending in _CUT_OFF,
-        tokens=usage.get("completion_tokens", usage.get("output_tokens")),
+        truncated=bool(truncated),
+        tokens=first_field(body, _TOKEN_COUNTS),
         model=str(body.get("model")),
     )
 
 
-def read_message(message: Mapping[str, Any]) -> tuple[str | None, str]:
-    """Return a message's thinking and its answer. Its content may be text or a list of parts."""
-    content = message.get("content")
-    parts = content if isinstance(content, list) else [content]
-    thoughts: list[Any] = [part for part in parts if _is_thinking(part)]
-    thinking = (
-        text_of(message.get("reasoning_content") or message.get("reasoning"))
-        or text_of([part.get(part["type"]) or part.get("text") for part in thoughts])
-        or text_of(message.get("reasoning_details"))
-    )
-    return thinking or None, text_of([part for part in parts if not _is_thinking(part)])
+def fields_of_reply(body: Any) -> dict[str, Any] | None:
+    """Return a saved reply as the fields of frr's format, or None if `body` is no reply.
 
-
-def text_of(content: Any) -> str:
-    """Return the text of a message's content, skipping parts that have none, such as images."""
-    if isinstance(content, list):
-        return "".join(map(text_of, content))
-    if isinstance(content, Mapping):
-        return text_of(content.get("text"))
-    return "" if content is None else str(content)
-
-
-def _is_thinking(part: Any) -> bool:
-    return isinstance(part, Mapping) and part.get("type") in _THINKING_PARTS
-
-
-def as_prompt(given: Any) -> Any:
-    """Join a list of chat turns into one prompt, without the final answer.
-
-    Any value other than a list is returned unchanged.
+    Raise a `FailedReplyError` if the server did not finish the reply.
     """
-    if not isinstance(given, list):
-        return given
-    turns = given[:-1] if field(given, "-1.role") == "assistant" else given
-    texts = [text_of(field(turn, "content")) for turn in turns]
-    if not any(texts):
-        raise ValueError(
-            "the prompt is a list in which no turn has `content`. Name the text, as in "
-            "`fields: {prompt: conversations.0.value}`."
-        )
-    return "\n\n".join(filter(None, texts))
+    if not isinstance(body, Mapping):
+        return None
+    _check_no_error(body)
+    message = _message_of(body)
+    if message is None:
+        return None
+    found = fields_of_message(message)
+    truncated = was_cut_off(body)
+    if truncated is None and not found["answer"] and found["thinking"] is None:
+        raise FailedReplyError("the reply has no answer and no reason for ending")
+    return found | {"truncated": truncated, "response_tokens": first_field(body, _TOKEN_COUNTS)}
 
 
-def fields_of_completion(body: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a chat completion as the fields of frr's format for imported traces."""
-    reply = read_completion(body)
-    return {
-        "thinking": reply["thinking"],
-        "answer": reply["answer"],
-        "truncated": reply["truncated"],
-        "response_tokens": reply["tokens"],
-    }
+def fields_of_message(message: Any) -> dict[str, Any]:
+    """Return a message, or its content alone, as the fields of frr's format."""
+    thinking, answer = read_message(message)
+    hiding = {"hides_thinking": True} if thinking == "" else {}
+    return {"thinking": thinking, "answer": answer, **hiding}
+
+
+def was_cut_off(body: Any) -> bool | None:
+    """Whether a reply was cut off, or None if it does not say how it ended.
+
+    Raise a `FailedReplyError` if the server did not finish the reply.
+    """
+    ending = first_field(body, _ENDINGS)
+    if ending is None and _is_from_responses_api(body):
+        ending = body.get("status")
+    if not isinstance(ending, str) or ending == _UNKNOWN:
+        return None
+    ending = ending.lower().removeprefix("finishreason.")
+    if ending in _FAILED:
+        raise FailedReplyError(f"the server ended the reply with `{ending}`")
+    return ending in _CUT_OFF
+
+
+def _check_no_error(body: Any) -> None:
+    if error := field(body, "error") or field(body, "choices.0.error"):
+        raise FailedReplyError(f"the server reports an error: {error}")
+
+
+def _is_from_responses_api(body: Any) -> bool:
+    return bool(field(body, "output.0.type")) or field(body, "object") == "response"
+
+
+def _message_of(body: Mapping[str, Any]) -> Any:
+    if (message := first_field(body, _MESSAGES)) is not None:
+        return message
+    if _is_from_responses_api(body):
+        return body.get("output")
+    if isinstance(body.get("message"), Mapping):  # Ollama's chat, and Cohere.
+        return body["message"]
+    if "done" in body and isinstance(body.get("response"), str):  # Ollama's generate.
+        return {"thinking": body.get("thinking"), "content": body["response"]}
+    # A reply of Anthropic or LangChain is itself a message.
+    is_message = body.get("role") in ("assistant", "model") or body.get("type") in ("message", "ai")
+    return body if is_message and body.keys() & {"content", "parts"} else None

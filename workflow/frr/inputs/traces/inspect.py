@@ -13,7 +13,8 @@ from frr import limits
 from frr.errors import InputError
 from frr.inputs.files import parse_json_object
 from frr.inputs.records import Placed, field, sole_score
-from frr.inputs.traces.chat import as_prompt, fields_of_completion
+from frr.inputs.traces.chat import fields_of_reply
+from frr.inputs.traces.messages import as_prompt
 
 # Inspect packs its logs with Zstandard.
 if sys.version_info >= (3, 14):
@@ -46,10 +47,13 @@ def fields_of_inspect(sample: Mapping[str, Any]) -> dict[str, Any]:
         raise ValueError(f"the sample failed: {field(sample, 'error.message')}")
     scorers = sample.get("scores") or {}
     scores = {f"scores.{name}.value": score["value"] for name, score in scorers.items()}
+    reply = fields_of_reply(sample.get("output"))
+    if reply is None:
+        raise ValueError("the sample has no output")
     found = {
         "prompt": as_prompt(sample.get("messages") or sample["input"]),
         "correct": sole_score(scores),
-        **fields_of_completion(sample.get("output") or {}),
+        **reply,
     }
     for key, text in (sample.get("attachments") or {}).items():
         for name in ("prompt", "thinking", "answer"):
