@@ -85,6 +85,7 @@ TAGS = [
 ]
 CHANNELS = [
     HARMONY + "<|return|>",
+    HARMONY.replace("final", "final <|constrain|>json"),
     "analysis{}assistantfinal{}",
     "<|channel>thought\n{}<channel|>{}<turn|>",
     "<unused94>thought\n{}<unused95>{}",
@@ -153,6 +154,7 @@ DETAILS = [
     ("saved", "fields"),
     [
         (chat(said(FINAL, thinking=DRAFT)), {}),
+        (chat(said(FINAL, thoughts=DRAFT)), {}),
         (chat(said(FINAL), thinking=DRAFT), {}),
         (chat(said(DRAFT, channel="analysis"), said(FINAL, channel="final")), {}),
         (chat(ANTHROPIC, thinking={"type": "enabled", "budget_tokens": 1024}), {}),
@@ -214,6 +216,8 @@ def test_a_providers_thinking_is_read_and_its_ciphertext_is_not(read, saved, fie
         inspect([{"type": "reasoning", "redacted": True, "reasoning": CIPHER}, TEXT]),
         chat(said([{"type": "redacted_thinking", "data": CIPHER}, TEXT])),
         chat(said([{"type": "thinking", "thinking": "", "signature": CIPHER}, TEXT])),
+        chat(said(FINAL, reasoning=CIPHER)),
+        record(1, thinking=CIPHER, answer=FINAL),
         responses({"type": "reasoning", "summary": []}, MESSAGE_ITEM),
         gemini({"text": FINAL, "thoughtSignature": CIPHER}),
     ],

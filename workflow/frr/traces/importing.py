@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import StringConstraints, ValidationError
 
@@ -12,7 +12,7 @@ from frr.base import Record, added, describe_invalid
 from frr.errors import InputError
 from frr.inputs.files import parse_json, read_text
 from frr.inputs.records import Placed, entries_of, field, read_user_records
-from frr.inputs.traces.fields import PROMPT_NAMES, fields_of
+from frr.inputs.traces.fields import PROMPT_NAMES, FieldName, fields_of
 from frr.inputs.traces.inspect import read_eval_archive
 from frr.inputs.traces.planbench import PlanBenchResults
 from frr.inputs.traces.thinking import split_response
@@ -30,10 +30,6 @@ from frr.traces.lines import (
 from frr.traces.records import TextTrace
 from frr.traces.repeats import Repeats, check_one_run, one_for_each_prompt
 from frr.traces.replies import Joined, Written, join_replies
-
-FieldName = Literal[
-    "id", "prompt", "thinking", "answer", "truncated", "response_tokens", "correct", "expected"
-]
 
 
 class FieldMap(Record):

@@ -1,7 +1,7 @@
 """Recognising which tool saved a record, and converting it to frr's own fields."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from frr.inputs.records import field, first_field
 from frr.inputs.traces.chat import fields_of_message, fields_of_reply, was_cut_off
@@ -20,7 +20,10 @@ _REQUESTS = tuple(
     for holder in ("", "request.", "request.body.", "body.", "params.")
 )
 
-Sources = Mapping[str, str | None]
+FieldName = Literal[
+    "id", "prompt", "thinking", "answer", "truncated", "response_tokens", "correct", "expected"
+]
+Sources = Mapping[FieldName, str | None]
 """The user's `fields`: the file's name for each of frr's fields, or None to ignore one."""
 
 
@@ -39,8 +42,10 @@ def fields_of(record: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
     for name, source in sources.items():
         if name != "answer":
             found[name] = source and field(record, source)
-    if isinstance(found["thinking"], list | Mapping):
-        found["thinking"] = fields_of_message({"thinking": found["thinking"]})["thinking"]
+    if isinstance(found["thinking"], str | list | Mapping):
+        found |= fields_of_message({"thinking": found["thinking"]}) | {
+            "answer": found.get("answer")
+        }
     found["prompt"] = as_prompt(found["prompt"])
     return _present(found)
 
@@ -102,7 +107,7 @@ def _response(record: Mapping[str, Any]) -> dict[str, Any] | None:
 def _at(record: Mapping[str, Any], source: str) -> dict[str, Any]:
     """Return the response at a dotted name, with the thinking and the ending beside it."""
     value = field(record, source)
-    found = {}
+    found: dict[str, Any] = {}
     steps = source.split(".")
     for depth in range(len(steps)):
         holder = field(record, ".".join(steps[:depth])) if depth else record

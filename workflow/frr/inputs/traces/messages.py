@@ -12,6 +12,7 @@ NAMES_THINKING = re.compile(r"think|thought|reasoning|(?<![a-z])cot(?![a-z])", r
 
 _THINKING_KEYS = (
     *("reasoning_content", "reasoning", "thinking", "reasoning_details", "thinking_blocks"),
+    *("reasoning_text", "thinking_content", "thought", "thoughts"),
     "additional_kwargs.reasoning_content",  # LangChain
 )
 _PART_TEXTS = ("thinking", "reasoning", "text", "content", "reasoningContent.reasoningText")
@@ -20,6 +21,8 @@ _SIGNS_OF_HIDING = (
     *("redacted", "encrypted_content", "signature", "data", "reasoningContent.redactedContent"),
     *_SIGNATURES,
 )
+# No thinking is one word of this length, and base64 is.
+_CIPHERTEXT = re.compile(r"[A-Za-z0-9+/_=-]{40,}|\[REDACTED]")
 
 
 class Message(NamedTuple):
@@ -44,8 +47,11 @@ def read_message(message: Any) -> Message:
     # Providers repeat the thinking under several keys, so only one source is read.
     for read in (_full_text, _summary):
         for source in sources:
-            if thinking := "\n\n".join(filter(None, map(read, source))):
-                return Message(thinking, answer)
+            texts = [text for text in map(read, source) if text and not _CIPHERTEXT.fullmatch(text)]
+            if texts:
+                return Message("\n\n".join(texts), answer)
+    if any(_CIPHERTEXT.fullmatch(_full_text(part)) for source in sources for part in source):
+        return Message("", answer)
     hidden = any(_hides_thinking(part) for source in (*sources, parts) for part in source)
     return Message("" if hidden else None, answer)
 
@@ -55,7 +61,7 @@ def is_thinking(part: Any) -> bool:
     if not isinstance(part, Mapping):
         return False
     flagged = part.get("thought") is True or part.get("channel") == "analysis"
-    return flagged or "reasoningContent" in part or bool(NAMES_THINKING.search(_kind(part)))
+    return bool(flagged or part.get("reasoningContent") or NAMES_THINKING.search(_kind(part)))
 
 
 def text_of(content: Any) -> str:

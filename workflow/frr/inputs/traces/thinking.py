@@ -38,7 +38,7 @@ _TAGS = (
 )
 # The tokens that only frame a message, such as <|im_end|>. They are no part of what a model said.
 _FRAMING = re.compile(
-    r"<\|start\|>assistant|<\|(?:open|close)\|>\w+<\|sep\|>|\[END FINAL RESPONSE]"
+    r"<\|start\|>assistant|<\|channel\|>\w+|<\|(?:open|close)\|>\w+<\|sep\|>|\[END FINAL RESPONSE]"
     r"|<[|\uff5c][\w▁]+[|\uff5c]>|<turn\|>|<end_of_turn>|<seed:eos>|<eos>|<pad>|</s>"
 )
 
@@ -135,14 +135,18 @@ def without_marks(thinking: str, end: str) -> str:
     """Return the words of some thinking, without its marks and the tokens that frame them."""
     for mark in (*openings_of(end), end):
         thinking = thinking.replace(mark, "\n")
-    return _FRAMING.sub("", thinking).strip()
+    return "\n".join(filter(str.strip, map(str.strip, _FRAMING.split(thinking))))
 
 
 def with_harmony_tokens(response: str) -> str:
     """Restore the marks of a gpt-oss response that was decoded without its special tokens.
 
-    Such a response reads "analysisWe need...assistantfinalThe answer". Any other is unchanged.
+    Such a response reads "analysisWe need...assistantfinalThe answer". A final channel that names
+    a format gets the plain mark too. Any other response is unchanged.
     """
+    response = re.sub(
+        r"<\|channel\|>final ?<\|constrain\|>\w+<\|message\|>", _HARMONY_END, response
+    )
     start = response.lstrip()
     if "assistantfinal" in response or re.match(r"(assistant)?analysis[^\W_a-z]", start):
         start = re.sub("^analysis|assistantanalysis", _HARMONY_OPENING, start)
