@@ -31,13 +31,25 @@ def test_a_tag_in_the_prompt_does_not_end_thinking():
     assert find_mentions(trace, NAMINGS["mystery-1"]) == [("holding", 1, 2)]
 
 
-def test_characters_split_over_tokens_keep_later_mentions_in_place(tmp_path):
+@pytest.fixture
+def codec(tmp_path):
+    """A tokenizer with a token for each byte."""
     alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
     tokenizer = Tokenizer(models.BPE({byte: i for i, byte in enumerate(alphabet)}, []))
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
     tokenizer.save(str(tmp_path / "tokenizer.json"))
-    codec, text = Codec(tmp_path), "🙂 → été x"
+    return Codec(tmp_path)
+
+
+def test_a_mention_has_every_byte_of_its_characters_and_no_other(codec):
+    naming = Naming(name="n", terms={"a": "医生", "b": "의사", "c": "uncle"})
+    trace = trace_of(codec.pieces(codec.encode("是医生uncle吗 의사가")))
+    assert find_mentions(trace, naming) == [("a", 3, 9), ("c", 9, 14), ("b", 18, 24)]
+
+
+def test_characters_split_over_tokens_keep_later_mentions_in_place(codec):
+    text = "🙂 → été x"
     pieces = codec.pieces(codec.encode(text))
     assert "".join(pieces) == text
     naming = Naming(name="n", terms={"a": "été", "b": "x"})

@@ -1,34 +1,33 @@
 """Namings: the word for each action and predicate, and where those words occur in a text."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, combinations, repeat
 from typing import Annotated, Any, NamedTuple, Self
 
 import regex
 from pydantic import StringConstraints, model_validator
 
-from frr.base import KINDS, SWAPPED, Concept, Name, Record
+from frr.base import KINDS, SWAPPED, Concept, Name, Record, added
 from frr.errors import InputError
-from frr.namings.typography import plain_typography
+from frr.namings.boundaries import END, START, spelling_pattern
+from frr.namings.folding import fold
+from frr.namings.languages import english, turkish
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"[^\s_-]")]
 
-_PARTICLES = ("up", "down", "off", "out", "on", "in", "away", "aside", "back", "over")
 # The objects that may split a verb from its particle. "Pick a plan and write it up" must not match.
 _OBJECT = (
     r"(?:it|them|this|that|both|[a-z]|[a-z_-]{0,20}\d[\w-]{0,9}"
     r"|(?:block|object) \w{1,20}|(?:the )?\w{1,20} block|the \w{1,20})"
 )
 _BETWEEN = rf""" [*_`"']{{0,2}}{_OBJECT}[*_`"']{{0,2}}(?: back)? """
-# \b would miss Markdown's _attack_. A hyphen after "un" or "re" does not split a word.
-_LETTER = r"[\p{L}\p{M}\p{N}]"  # A letter, combining mark or digit of any script.
-_START, _END = rf"(?<!{_LETTER})(?<!\bun-)(?<!\bre-)", rf"(?!{_LETTER})"
 
 
-def plain_spelling(word: str) -> str:
-    """Normalise a word's typography, letter case and separators, which a mention ignores."""
-    return " ".join(regex.sub(r"[_-]", " ", plain_typography(word).lower()).split())
+@lru_cache(maxsize=4096)  # Rewriting asks for the same few words at every mention.
+def plain_spelling(word: str, is_turkish: bool = False) -> str:
+    """Normalise a word's typography, letters, case and separators, which a mention ignores."""
+    return " ".join(regex.sub(r"[_-]", " ", fold(word, is_turkish).text).split())
 
 
 class Term(Record):
@@ -44,6 +43,8 @@ class Term(Record):
     """A sentence around the word, with {0}, {1} and so on for the arguments."""
     paraphrases: tuple[Word, ...] = ()
     """Other verbs that start this step in an answer. They are not mentions, and may be shared."""
+    unrelated: tuple[Word, ...] = added(())
+    """Words or phrases that only look like this word, or contain it. They are not mentions."""
 
     @model_validator(mode="before")
     @classmethod
@@ -64,8 +65,18 @@ class Occurrence(NamedTuple):
     concept: str
     start: int
     end: int
+    form: str | None
+    """The listed form that was found, or None for the word itself."""
     verb: tuple[int, int] | None = None
     """The offsets of "pick" in "pick it up". The mention is then "up", which ends the word."""
+
+
+class _Spelling(NamedTuple):
+    """A plain spelling that a naming lists. An unrelated word has no concept."""
+
+    text: str
+    concept: str | None = None
+    form: str | None = None
 
 
 class Naming(Record):
@@ -82,31 +93,48 @@ class Naming(Record):
         return self
 
     @cached_property
-    def _spellings(self) -> list[tuple[list[str], str]]:
-        """The words of each spelling, with its concept. The longest spelling comes first."""
-        pairs = [(s, concept) for concept, term in self.terms.items() for s in term.spellings]
-        pairs.sort(key=lambda pair: -len(pair[0]))
-        return [(spelling.split(), concept) for spelling, concept in pairs]
+    def is_turkish(self) -> bool:
+        """Whether the words are Turkish, in which "I" is not the capital of "i"."""
+        terms = self.terms.values()
+        return turkish.is_turkish(word for term in terms for word in (term.word, *term.forms))
+
+    def plain_spelling(self, word: str) -> str:
+        """Return the spelling in which this naming compares a word with a text."""
+        return plain_spelling(word, self.is_turkish)
+
+    @cached_property
+    def _spellings(self) -> list[_Spelling]:
+        """Every spelling that the naming lists. The longest comes first."""
+        plain = self.plain_spelling
+        spellings = []
+        for concept, term in self.terms.items():
+            spellings.append(_Spelling(plain(term.word), concept))
+            spellings += [_Spelling(plain(form), concept, form) for form in term.forms]
+        for term in self.terms.values():
+            spellings += [_Spelling(plain(word)) for word in term.unrelated]
+        return sorted(spellings, key=lambda spelling: -len(spelling.text))
 
     @cached_property
     def _whole_pattern(self) -> regex.Pattern[str]:
-        choices = (r"[ \t\xa0_-]+".join(map(regex.escape, words)) for words, _ in self._spellings)
-        groups = "|".join(f"({choice})" for choice in choices) or "(?!)"
-        return regex.compile(rf"{_START}(?:{groups}){_END}", regex.IGNORECASE)
+        groups = "|".join(f"({spelling_pattern(one.text)})" for one in self._spellings) or "(?!)"
+        return regex.compile(rf"{START}(?:{groups}){END}")
 
     @cached_property
-    def _phrasal_verbs(self) -> dict[tuple[str, ...], str]:
-        """The concept of each spelling that is a verb and a particle, such as "pick up"."""
+    def _phrasal_verbs(self) -> dict[tuple[str, ...], _Spelling]:
+        """Each spelling that is a verb and a particle, such as "pick up", by those two words."""
+        parted = ((tuple(one.text.split()), one) for one in reversed(self._spellings))
         return {
-            tuple(words): concept
-            for words, concept in self._spellings
-            if len(words) == 2 and words[1] in _PARTICLES
+            words: one for words, one in parted if len(words) == 2 and words[1] in english.PARTICLES
         }
 
     @cached_property
     def _split_pattern(self) -> regex.Pattern[str]:
         choices = (regex.escape(verb) + _BETWEEN + end for verb, end in self._phrasal_verbs)
-        return regex.compile(rf"{_START}(?:{'|'.join(choices)})(?![\w-])", regex.IGNORECASE)
+        return regex.compile(rf"{START}(?:{'|'.join(choices)}){END}(?![_-])")
+
+    def listed_spans(self, folded_text: str) -> list[tuple[int, int]]:
+        """Return where a folded text has a word, a form or an unrelated word of this naming."""
+        return [match.span() for match in self._whole_pattern.finditer(folded_text)]
 
     def find(self, text: str) -> Iterator[tuple[str, int, int]]:
         """Return the concept, start and end of each mention in the text, in order."""
@@ -117,19 +145,20 @@ class Naming(Record):
 
         The longest spelling wins, and an unsplit spelling wins over a split phrasal verb.
         """
-        text = plain_typography(text)
-        found = [
-            Occurrence(self._spellings[(match.lastindex or 0) - 1][1], *match.span())
-            for match in self._whole_pattern.finditer(text)
-        ]
-        taken = {place for one in found for place in (one.start, one.end)}
-        for match in self._split_pattern.finditer(text) if self._phrasal_verbs else ():
+        folded = fold(text, self.is_turkish)
+        found, taken = [], set()
+        for match in self._whole_pattern.finditer(folded.text):
+            taken.update(match.span())
+            _, concept, form = self._spellings[(match.lastindex or 0) - 1]
+            if concept is not None:
+                found.append(Occurrence(concept, *folded.original(*match.span()), form))
+        for match in self._split_pattern.finditer(folded.text) if self._phrasal_verbs else ():
             verb, *_, particle = match[0].split()
-            concept = self._phrasal_verbs.get((verb.lower(), particle.lower()))
+            _, concept, form = self._phrasal_verbs[verb, particle]
             start, end = match.end() - len(particle), match.end()
-            if concept and taken.isdisjoint((match.start(), start, end)):
-                verb_span = (match.start(), match.start() + len(verb))
-                found.append(Occurrence(concept, start, end, verb_span))
+            if concept is not None and taken.isdisjoint((match.start(), start, end)):
+                verb_span = folded.original(match.start(), match.start() + len(verb))
+                found.append(Occurrence(concept, *folded.original(start, end), form, verb_span))
         return sorted(found, key=lambda one: one.start)
 
     def say(self, concept: Concept, arguments: Sequence[str], linked: bool = True) -> str:
@@ -193,5 +222,7 @@ def with_roles_swapped(naming: Naming, concepts: Sequence[Concept]) -> Naming:
             if phrase is not None:
                 [(_, start, end)] = naming.find(phrase)
                 phrase = phrase[:start] + taken.word + phrase[end:]
-            terms[name] = Term(word=taken.word, forms=taken.forms, phrase=phrase)
+            terms[name] = Term(
+                word=taken.word, forms=taken.forms, unrelated=taken.unrelated, phrase=phrase
+            )
     return Naming(name=naming.name + SWAPPED, terms=terms)

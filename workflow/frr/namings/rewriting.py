@@ -1,9 +1,16 @@
 """Rewriting a text from one naming into another, word for word."""
 
-import re
 from collections.abc import Callable
 
-from frr.namings.naming import Naming, Term, plain_spelling
+from frr.namings.articles import labels_like_articles, with_agreeing_article
+from frr.namings.boundaries import can_end, can_start
+from frr.namings.forms import same_form
+from frr.namings.languages import turkish
+from frr.namings.languages.korean import with_agreeing_particle
+from frr.namings.naming import Naming
+
+_CONTEXT = 40
+"""How many characters after a word can bear on its form, its article or its end."""
 
 
 def rewrite(
@@ -19,25 +26,42 @@ def rewrite(
         keep: Given a mention's start and end, says whether to leave the mention as it is.
         fix_articles: Whether to make "a" or "an" agree with the new word that follows it.
     """
+    upper = turkish.upper if source.is_turkish or target.is_turkish else str.upper
     changes = []
-    for concept, start, end, verb in source.occurrences(text):
-        if keep(start, end):
+    for found in source.occurrences(text):
+        if keep(found.start, found.end):
             continue
-        said, place = text[start:end], (start, end)
-        if verb:  # "Picked it up" becomes "attacked it".
-            changes.append((start - 1, end, ""))
-            said, place = f"{text[slice(*verb)]} {said}", verb
-        new = _same_form(said, source.terms[concept], target.terms[concept])
-        changes.append((*place, _same_capitals(said, new)))
-    parts, done = [], 0
-    for start, end, new in sorted(changes):
-        before = text[done:start]
-        if fix_articles and new:
-            ending = "n" if new[0].lower() in "aeiou" else ""
-            before = re.sub(r"\b([Aa])n?(\s+)\Z", rf"\g<1>{ending}\2", before)
-        parts += [before, new]
-        done = end
-    return "".join([*parts, text[done:]])
+        said, place = text[found.start : found.end], (found.start, found.end)
+        if found.verb:  # "Picked it up" becomes "attacked it".
+            changes.append((found.start - 1, found.end, ""))
+            said, place = f"{text[slice(*found.verb)]} {said}", found.verb
+        new = same_form(found, source, target, text[found.end : found.end + _CONTEXT])
+        changes.append((*place, _same_capitals(said, new, upper)))
+    return _apply(text, sorted(changes), fix_articles)
+
+
+def _apply(text: str, changes: list[tuple[int, int, str]], fix_articles: bool) -> str:
+    """Put each new word in its span of the text, and fit the text on both sides to it."""
+    starts = [*(start for start, _, _ in changes), len(text)]
+    labels = labels_like_articles(text)
+    parts = [text[: starts[0]]]
+    for (start, end, new), next_start in zip(changes, starts[1:], strict=True):
+        after = text[end:next_start]
+        if not new:
+            parts.append(after)
+            continue
+        if fix_articles:
+            old, context = text[start:end], text[end : end + _CONTEXT]
+            parts[-1] = with_agreeing_article(parts[-1], old, new, context, labels)
+        after = with_agreeing_particle(new, after)
+        # A word that replaces a Chinese one must not run into a label, a digit or another word.
+        last_character = "".join(parts[-2:])[-1:]
+        if not can_start(last_character, new):
+            new = " " + new
+        if not can_end(new, after[:_CONTEXT]):
+            new += " "
+        parts += [new, after]
+    return "".join(parts)
 
 
 def without_own_uses(text: str, source: Naming, target: Naming) -> str:
@@ -55,24 +79,7 @@ def without_own_uses(text: str, source: Naming, target: Naming) -> str:
     return "".join([*parts, text[done:]])
 
 
-def _same_capitals(old: str, new: str) -> str:
+def _same_capitals(old: str, new: str, upper: Callable[[str], str]) -> str:
     if old.isupper() and len(old) > 1:
-        return new.upper()
-    return new[0].upper() + new[1:] if old[0].isupper() else new
-
-
-def _same_form(said: str, source: Term, target: Term) -> str:
-    """Return the target's form with the inflection of `said`, or its word if it lists none."""
-    if plain_spelling(said) == source.spellings[0]:
-        return target.word
-    forms = {_inflection(word, target): word for word in reversed(target.forms)}
-    return forms.get(_inflection(said, source), target.word)
-
-
-def _inflection(said: str, term: Term) -> str:
-    first = plain_spelling(said).split()[0]
-    for ending in ("ing", "ed", "s"):
-        if first.endswith(ending) and not first.endswith("ss"):
-            return ending
-    # Any other form is the bare word, or an irregular past tense such as "sold".
-    return "" if term.spellings[0].replace(" ", "").startswith(first) else "ed"
+        return upper(new)
+    return upper(new[0]) + new[1:] if old[0].isupper() else new

@@ -81,4 +81,10 @@ def word_puzzles(settings: PromptsJob, puzzles: Path) -> tuple[Task, list[Prompt
     return shared.task(settings.family, naming), records
 
 
-STAGE = Stage(prompts, version=1, tracked={"settings": PromptsJob.of})
+STAGE = Stage(
+    prompts,
+    version=2,
+    why_this_version="may rename plurals, labels, code or words outside English wrongly. Only the "
+    "prompts that this changes are answered again.",
+    tracked={"settings": PromptsJob.of},
+)

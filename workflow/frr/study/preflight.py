@@ -9,6 +9,7 @@ from frr.prompts.templates import check_unused, compile_template, read_template
 from frr.representations.rereading import WORD
 from frr.study.answer_checks import check_likelihood_outcomes, check_right_answers
 from frr.study.engines import check_one_engine
+from frr.study.markup_checks import check_concepts_are_renamed, markup_warnings
 from frr.study.study import Study
 from frr.study.targets import study_figures
 from frr.study.upgrade import check_stored_results
@@ -26,6 +27,7 @@ def check_study(study: Study) -> None:
     for name in study.config.families:
         try:
             concepts = checked_concepts(study, name)
+            check_concepts_are_renamed(study.config.families[name])
             check_right_answers(study.config.families[name])
         except InputError as error:
             raise InputError(f"families.{name}: {error}") from error
@@ -38,7 +40,7 @@ def check_study(study: Study) -> None:
 def family_warnings(study: Study) -> Iterator[str]:
     """Yield a warning for each family setting that may be a mistake."""
     for name, family in study.config.families.items():
-        for warning in family.warnings():
+        for warning in [*family.warnings(), *markup_warnings(family)]:
             yield f"families.{name}: {warning}"
 
 

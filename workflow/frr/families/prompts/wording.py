@@ -6,6 +6,9 @@ from typing import Any
 from jinja2 import Template
 
 from frr.base import CLEAN, Concept, Record
+from frr.namings.forms import with_forms_for
+from frr.namings.leftovers import check_no_leftovers
+from frr.namings.markup import PROMPT_BREAK, markup_test
 from frr.namings.naming import Naming
 from frr.namings.rewriting import rewrite
 from frr.prompts.order import ListOrder
@@ -36,7 +39,7 @@ class QuestionSet(Record):
     def task(self, family: str, naming: Naming) -> Task:
         return Task(
             family=family,
-            naming=naming,
+            naming=self._complete(naming),
             concepts=self.named,
             answer_lead=self._answer_lead,
             text_answers=True,
@@ -45,6 +48,7 @@ class QuestionSet(Record):
     def prompt(
         self, naming: Naming, template: Template, puzzle: Question, order: ListOrder
     ) -> Prompt:
+        naming = self._complete(naming)
         say = partial(self._say, naming)
         meanings = sorted((naming.terms[c].word, say(text)) for c, text in self.meanings.items())
         text = fill(
@@ -68,16 +72,25 @@ class QuestionSet(Record):
         naming.check_covers(self.named)
         if naming.name == CLEAN or puzzle is None:
             return
+        naming = self._complete(naming)
         blanks, words = [("#", "#")], dict.fromkeys(naming.terms, "#")
-        frame = fill(template, prompt="#", choices=blanks, meanings=blanks, words=words)
+        meanings = blanks if self.meanings else []
+        frame = fill(template, prompt="#", choices=blanks, meanings=meanings, words=words)
         check_frame(naming, self.clean, frame + self.answer_format)
-        check_unused(naming, "\n".join(self.meanings.values()), "`meanings`")
-        check_unused(naming, "\n".join([puzzle.text, *puzzle.choices]), puzzle.place)
+        check_no_leftovers(self.clean, frame + self.answer_format, "the template")
+        texts = {"`meanings`": self.meanings.values(), puzzle.place: [puzzle.text, *puzzle.choices]}
+        for where, parts in texts.items():
+            check_unused(naming, PROMPT_BREAK.join(parts), where)
+            check_no_leftovers(self.clean, PROMPT_BREAK.join(parts), where)
+
+    def _complete(self, naming: Naming) -> Naming:
+        """Return the naming with a form for each clean form, so that a plural stays a plural."""
+        return naming if naming.name == CLEAN else with_forms_for(self.clean, naming)
 
     def _say(self, naming: Naming, text: str) -> str:
         if naming.name == CLEAN:
             return text
-        return rewrite(text, self.clean, naming, fix_articles=True)
+        return rewrite(text, self.clean, naming, keep=markup_test(text), fix_articles=True)
 
     def _problem(self, naming: Naming, problem: ExpectedAnswer) -> ExpectedAnswer:
         """Put the expected answer into the naming. The clean words remain right answers too."""

@@ -1,0 +1,1 @@
+"""What renaming needs to know of a language's grammar, with a file for each language."""
