@@ -85,3 +85,19 @@ def test_mentions_are_edited_as_they_are_generated(prompt, use_cache):
     assert {edit.position: edit.concept for edit in edits} == expected
     assert max(expected) >= len(PROMPT)
     check(model, "qwen2", output, {at: vectors.sel(concept=c).values for at, c in expected.items()})
+
+
+class TwoBytes:
+    """Tokens 5 and 140 are the two halves of one character, and the others are full stops."""
+
+    def decode(self, tokens):
+        halves = {5: "猫".encode()[:2], 140: "猫".encode()[2:]}
+        return b"".join(halves.get(token, b".") for token in tokens).decode(errors="replace")
+
+
+def test_a_mention_is_edited_at_the_token_that_completes_its_last_character():
+    model = random_model()
+    vectors = xr.DataArray(VECTORS[:1], {"layer": LAYER, "concept": ["cat"]}, ("concept", "width"))
+    with steer_mentions(model, TwoBytes(), vectors, {"cat": "猫"}, prompt=True) as edits:
+        model(torch.tensor([PROMPT]))
+    assert [edit.position for edit in edits] == [PROMPT.index(140)]

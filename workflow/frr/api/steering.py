@@ -135,7 +135,9 @@ def steer_mentions(
 
     def completed_concept(tokens: list[int]) -> str | None:
         before, text = (tokenizer.decode(part) for part in (tokens[:-1], tokens))
-        found = (concept for concept, _, end in naming.find(text) if end > len(before))
+        # The bytes of a character that the last token completes decode as a replacement mark.
+        done = len(before.rstrip("\N{REPLACEMENT CHARACTER}"))
+        found = (concept for concept, _, end in naming.find(text) if end > done)
         return next((concept for concept in found if concept in concepts), None)
 
     def edits(step: Pass) -> list[Edit]:

@@ -12,6 +12,8 @@ from frr.base import derive_seed
 from frr.traces.mentions import Mention
 from frr.traces.records import Trace
 
+_SENTENCE_ENDS = tuple(".!?\N{IDEOGRAPHIC FULL STOP}\uff01\uff1f\N{DEVANAGARI DANDA}")
+
 
 def placebo_tokens(trace: Trace, mentions: Sequence[Mention], cuts: Collection[int]) -> list[int]:
     """Return the placebo up to the last cut. The first token stays, and none crosses a cut."""
@@ -42,6 +44,6 @@ def _sentence_end(trace: Trace, low: int, high: int, near: int) -> int:
     ends = [
         position + 1
         for position, piece in enumerate(trace.pieces[low:high], low)
-        if "\n" in piece or piece.rstrip().endswith((".", "!", "?"))
+        if "\n" in piece or piece.rstrip().endswith(_SENTENCE_ENDS)
     ]
     return min(ends, key=lambda end: abs(end - near), default=near)
