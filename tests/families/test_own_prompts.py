@@ -142,9 +142,9 @@ def test_an_exact_answer_is_found_in_its_usual_forms():
     right = ["zib", "Child.", "ulm?</think>Answer: **a zib**", r"\boxed{\text{zib}} I think"]
     right += ["The answer is zib, because he is.", "<answer>\u201cZib\u201d</answer>\nDone."]
     assert set(outcomes(right)) == {"correct"}
-    wrong = ["ulm", "Answer: zib</think>Answer: ulm", "Answer: not zib", "Answer: zib or ulm"]
+    wrong = ["ulm", "Answer: zib</think>Answer: ulm", "Answer: not zib"]
     assert set(outcomes(wrong)) == {"wrong"}
-    assert set(outcomes(["", "He could be a zib, or not."])) == {"unparsed"}
+    assert set(outcomes(["", "He could be a zib, or not.", "Answer: zib or ulm"])) == {"unparsed"}
     cut = ["</think>Answer: zib", "</think>Answer: zib\nNext,", "Answer: zib\n"]
     assert outcomes(cut, truncated=True) == ["truncated", "correct", "truncated"]
 

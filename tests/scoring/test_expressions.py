@@ -4,7 +4,8 @@ from fractions import Fraction
 
 import pytest
 
-from frr.scoring.numbers import read_number
+from frr.scoring.final_answer import final_answer
+from frr.scoring.stated_numbers import read_number
 
 
 @pytest.mark.parametrize(
@@ -39,9 +40,9 @@ from frr.scoring.numbers import read_number
     ],
 )
 def test_a_number_has_the_value_that_a_person_would_read(text, value):
-    assert read_number(text).value == (value and Fraction(value))
+    assert final_answer(text, read_number).value == (value and Fraction(value))
 
 
 @pytest.mark.parametrize("text", [r"\boxed{\sqrt{18}}", "It is \u221a18.", r"So 3\sqrt2"])
 def test_a_root_is_not_the_number_under_it(text):
-    assert float(read_number(text).value) == pytest.approx(18**0.5)
+    assert float(final_answer(text, read_number).value) == pytest.approx(18**0.5)

@@ -47,7 +47,7 @@ def renamed(question, naming="renamed-3"):
         ("**Answer:** 2.5 million", 2_500_000),
         ("#### 1. Eggs\nShe is left with **18** eggs after 2 days.", 18),
         ("It falls to \u22125 degrees.", -5),
-        ("What is left is 10-4", 4),
+        ("What is left is 10-4=6", 6),
     ],
 )
 def test_a_number_is_read_as_people_write_it(text, value):

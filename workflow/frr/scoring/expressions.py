@@ -11,7 +11,7 @@ UNREADABLE = "\ufffd"
 
 _FUNCTION = r"\\(?:[dtc]?frac|sqrt|pi|pm|log|ln|exp|sin|cos|tan|[dt]?binom)(?![a-z])"
 _PART = rf"{_FUNCTION}|\d+(?:\.\d+)?|\\(?:times|cdot|div|left|right)(?![a-z])|[-+*/^_!(){{}}\[\] ]"
-_RUN = re.compile(rf"(?<![\w.])(?=-?(?:\(|\d|{_FUNCTION}))(?:{_PART}){{1,400}}")
+_RUN = re.compile(rf"(?<![A-Za-z\d_.])(?=-?(?:\(|\d|{_FUNCTION}))(?:{_PART}){{1,400}}")
 _NEEDS_EVALUATING = re.compile(rf"{_FUNCTION}|\^")
 _SYMBOLS = {"\u03c0": r"\pi ", "\u00b1": r"\pm ", "\u00d7": r"\times ", "\u2044": "/"}
 _SUPERSCRIPTS = "\u2070\u00b9\u00b2\u00b3\u2074-\u2079\u207b"

@@ -13,13 +13,15 @@ from pydantic import StringConstraints, model_validator
 from frr.base import Record
 from frr.prompts.problems import AnyProblem, ExpectedAnswer, ExpectedNumber
 from frr.prompts.records import Task
-from frr.scoring.choice import judge_choice, right_letters
-from frr.scoring.exact import judge_exact, plain_answer
+from frr.scoring.choice import check_key, judge_choice
+from frr.scoring.exact import judge_exact
+from frr.scoring.final_answer import SHOWN, states_an_answer
 from frr.scoring.function import JudgingFunction
-from frr.scoring.marks import find_answer
 from frr.scoring.numbers import expected_number, judge_number
+from frr.scoring.plain_text import plain_answer
 from frr.scoring.plans.steps import StepReader
 from frr.scoring.plans.validity import judge_plan
+from frr.scoring.prose import last_line
 from frr.scoring.scores import Judgement
 
 
@@ -71,9 +73,8 @@ class Judge:
             raise ValueError("the prompt has no right answer")
         if self._settings.scoring == "numeric":
             expected_number(*problem.accepted)
-        if self._settings.scoring == "choice" and not right_letters(problem):
-            # An index is not enough: some data sets count their options from 0, and some from 1.
-            raise ValueError(f"answer {problem.accepted[0]!r} must be an option's letter or text")
+        elif self._settings.scoring != "column":
+            check_key(problem, must_be_option=self._settings.scoring == "choice")
 
     def judge(
         self, problem: AnyProblem, response: str, thinking_tag: str | None, truncated: bool
@@ -93,7 +94,8 @@ class Judge:
                 return Judgement(outcome="truncated")
             matched = _last_match(self._settings.pattern, response)
             if matched is None:
-                return Judgement(outcome="unparsed", detail="the pattern does not match")
+                detail = f"the pattern does not match: {last_line(response)[-SHOWN:]}"
+                return Judgement(outcome="unparsed", detail=detail)
             response = f"<answer>{matched}</answer>"
         if isinstance(problem, ExpectedNumber):
             return judge_number(problem, response, truncated)
@@ -108,14 +110,13 @@ class Judge:
             return judge_number(expected_number(*expected.accepted), answer, truncated)
         if truncated:  # The last line may be cut short, so only complete lines count.
             answer = answer.rpartition("\n")[0]
-        found = find_answer(answer)
-        if truncated and not found.marked:
+        if truncated and not states_an_answer(answer):
             return Judgement(outcome="truncated")
         if self._function:
             return self._function.judge(expected, answer)
-        if self._settings.scoring == "choice":
-            return judge_choice(expected, found)
-        return judge_exact(expected, found)
+        if self._settings.scoring == "choice" or expected.letters:
+            return judge_choice(expected, answer)
+        return judge_exact(expected, answer)
 
 
 def _last_match(pattern: str, response: str) -> str | None:

@@ -1,71 +1,69 @@
-"""Finding a model's final answer by the marks that set it apart, such as a box."""
+"""Finding the answers that a response sets apart with a mark, such as a box."""
 
 import re
 from typing import NamedTuple
 
-from frr.scoring.scores import Judgement
+from frr.scoring.prose import HEDGE
+from frr.scoring.statements import LONGEST
 
-_LONGEST = 2000
 _MARK = re.compile(
     r"(?P<box>\\(?:boxed|fbox|framebox)\s*\{)"
-    rf"|<(?:final[_ ]?)?answer>(?=(?P<tagged>(?s:.){{0,{_LONGEST}}}?)</(?:final[_ ]?)?answer>)"
-    rf"|<\|begin_of_box\|>(?=(?P<special>(?s:.){{0,{_LONGEST}}}?)<\|end_of_box\|>)"
+    rf"|<(?:final[_ ]?)?answer>(?=(?P<tagged>(?s:.){{0,{LONGEST}}}?)</(?:final[_ ]?)?answer>)"
+    rf"|<\|begin_of_box\|>(?=(?P<special>(?s:.){{0,{LONGEST}}}?)<\|end_of_box\|>)"
+    r'|"(?:final[_ ]?)?answer": *(?P<json>"[^"\n]*"|[-\w.]+)'
     # A Markdown heading such as "#### 1. Eggs" is not an answer.
     r"|####(?![ \t]*\d+[.)][ \t]+\S)[ \t]*(?P<hashed>[-$€£\\]*\d[^\n]*)",
     re.IGNORECASE,
 )
-ANNOUNCED = re.compile(
-    r"(?:^A:|\banswer[* ]*(?:is\b|[:=]|$))[\s*:]*(?:\\\[\s*|\$\$\s*)?([^\n]+)",
-    re.IGNORECASE | re.MULTILINE,
-)
-"""A pattern that captures the rest of the line after "the answer is" and similar phrases."""
+_MATHS = r"[\s$*]|\\[()\[\]]"
+_JOINS_MARKS = re.compile(rf"(?:{_MATHS})*(?:,|,? ?and|,? ?{HEDGE})(?:{_MATHS})*")
+_OFFERS_ANOTHER = re.compile(rf"(?:[ $*,(]|\\[)\]]){{0,9}}({HEDGE}[^\n]{{0,80}})")
+_DENIES = re.compile(rf"(?:\bnot|n't(?: be)?|instead of|rather than)(?:{_MATHS})*$")
+_NEAR = 30
 
 
 class Marked(NamedTuple):
-    """The text inside an answer mark."""
+    """The text inside an answer mark, and the span of the response that the mark covers."""
 
     text: str
-    enclosed: bool
-    """Whether the mark also says where the answer ends. After `####` a remark may follow."""
+    start: int
+    end: int
 
 
-def last_marked(answer: str) -> Marked | None:
-    """Return the last marked answer, if any. An empty mark only quotes the instructions."""
-    for mark in reversed(list(_MARK.finditer(answer))):
-        text = _in_braces(answer, mark.end()) if mark["box"] else mark[mark.lastgroup or 0]
-        if text.strip(" \t\n.\u2026"):
-            return Marked(text.strip(), enclosed=not mark["hashed"])
-    return None
+def find_marks(response: str) -> list[Marked]:
+    """Return the marked answers in order. Alternatives, in a mark or beside it, are one answer."""
+    marks: list[Marked] = []
+    for found in _MARK.finditer(response):
+        text = _in_braces(response, found.end()) if found["box"] else found[found.lastgroup or 0]
+        start = found.start()
+        end = found.end() + len(text) + 1 if found["box"] else found.end(found.lastgroup or 0)
+        # An empty mark only quotes the instructions.
+        if not text.strip(" \t\n.\u2026") or _DENIES.search(response, max(0, start - _NEAR), start):
+            continue
+        text = text.strip()
+        if marks and start < marks[-1].end:  # The inner of two marks is the more exact.
+            marks.pop()
+        elif marks and text != marks[-1].text and _are_joined(response[marks[-1].end : start]):
+            first = marks.pop()
+            text, start = f"{first.text} or {text}"[:LONGEST], first.start
+        marks.append(Marked(text, start, end))
+    return [_with_alternative(response, mark) for mark in marks]
+
+
+def _are_joined(between: str) -> bool:
+    return len(between) < _NEAR and bool(_JOINS_MARKS.fullmatch(between))
+
+
+def _with_alternative(response: str, mark: Marked) -> Marked:
+    other = _OFFERS_ANOTHER.match(response, mark.end)
+    return mark._replace(text=f"{mark.text} {other[1]}") if other else mark
 
 
 def _in_braces(text: str, start: int) -> str:
     """Return the text from `start` to the closing brace, or "" if the brace is never closed."""
     depth = 1
-    for brace in re.finditer(r"[{}]", text[start : start + _LONGEST]):
+    for brace in re.finditer(r"(?<!\\)[{}]", text[start : start + LONGEST]):
         depth += 1 if brace[0] == "{" else -1
         if not depth:
             return text[start : start + brace.start()]
     return ""
-
-
-class FoundAnswer(NamedTuple):
-    """The part of a response that is taken as its answer."""
-
-    text: str
-    marked: bool
-    """Whether the response says that this is its answer."""
-
-
-def find_answer(response: str) -> FoundAnswer:
-    """Return the last marked answer, else the last announced one, else the last line."""
-    if marked := last_marked(response):
-        return FoundAnswer(marked.text, True)
-    if announced := ANNOUNCED.findall(response):
-        return FoundAnswer(announced[-1].strip(), True)
-    return FoundAnswer(response.strip().rpartition("\n")[2], False)
-
-
-def unreadable(found: FoundAnswer) -> Judgement:
-    """Return the judgement of an answer that was found, but cannot be read."""
-    detail = f"cannot read: {found.text[:200]}" if found.text else "no answer found"
-    return Judgement(outcome="unparsed", detail=detail)

@@ -40,4 +40,9 @@ def score_trials(
     write_records(out, "outcomes", {**provenance, **engine_of([trials])}, outcomes, about)
 
 
-STAGE = Stage(score_trials, version=3, tracked={"scoring": scoring_of})
+STAGE = Stage(
+    score_trials,
+    version=4,
+    why_this_version="may hold answers that an earlier release misread, and is scored again.",
+    tracked={"scoring": scoring_of},
+)

@@ -59,7 +59,9 @@ def why_no_references(family: Family) -> str | None:
 
     def is_accepted(question: Question) -> bool:
         answer = family.answer_format.replace("{}", question.problem.reference)
-        judged = judge.judge(question.problem, answer, thinking_tag=None, truncated=False)
+        # A likelihood scores the right letter, even if that is also another option's text.
+        problem = question.problem.model_copy(update={"choices": ()})
+        judged = judge.judge(problem, answer, thinking_tag=None, truncated=False)
         return bool(question.problem.reference) and judged.outcome == "correct"
 
     for question in family.questions:
