@@ -4,6 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from frr.cli.options import add_study_arguments, study_folder
@@ -26,12 +27,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from frr.driver.ending import Unfinished, failure_lines, verdict_lines
     from frr.driver.steps import step_of
+    from frr.driver.unparsed import SCORE_RULE, unparsed_lines
 
     folder = study_folder(options)
     study = folder.load()
     stages: dict[str, Counter[str]] = defaultdict(lambda: Counter(dict.fromkeys(_STATES, 0)))
     steps: dict[str, Counter[str]] = defaultdict(Counter)
     unfinished = []
+    scores: list[Path] = []
     finished = True
     for job in folder.jobs():
         if job.log is None:
@@ -43,6 +46,8 @@ def run(options: Namespace) -> None:
         finished = finished and not job.to_run
         stages[job.rule][state] += 1
         steps[step_of(study, job.outputs)][state] += 1
+        if done and job.rule == SCORE_RULE:
+            scores += [folder.path / path for path in job.outputs]
         if last and last.event != "finished":
             unfinished.append(Unfinished(job.rule, job.log, last))
     if options.json:
@@ -59,9 +64,10 @@ def run(options: Namespace) -> None:
             criteria = folder.path / fill(study.layout.table, table="criteria")
             print(*verdict_lines(criteria, _MOST_VERDICTS), sep="\n")
         failed = [job for job in unfinished if job.status and job.status.event != "started"]
-        print(*failure_lines(failed), f"Report: {study.layout.report}", sep="\n")
+        problems = [*unparsed_lines(scores), *failure_lines(failed)]
+        print(*problems, f"Report: {study.layout.report}", sep="\n")
     else:
-        print(*_describe(study.config.study, steps, unfinished), sep="\n")
+        print(*_describe(study.config.study, steps, scores, unfinished), sep="\n")
 
 
 def _state(job: Job, last: JobStatus | None) -> str:
@@ -75,16 +81,18 @@ def _is_stored(job: Job) -> bool:
 
 
 def _describe(
-    study: str, steps: dict[str, Counter[str]], unfinished: list["Unfinished"]
+    study: str, steps: dict[str, Counter[str]], scores: list[Path], unfinished: list["Unfinished"]
 ) -> Iterator[str]:
     from frr.driver.ending import failure_lines
     from frr.driver.steps import STEPS
+    from frr.driver.unparsed import unparsed_lines
 
     total = sum(steps.values(), Counter())
     yield f"The study {study} is not finished: {total['done']} of {total.total()} jobs are done."
     rows = [(step, *(steps[step][state] for state in _STATES)) for step in STEPS if step in steps]
     for name, *cells in [("", *_STATES), *rows]:
         yield f"{name:14}" + "".join(f"{cell or '':>10}" for cell in cells).rstrip()
+    yield from unparsed_lines(scores)
     started = [job for job in unfinished if job.status and job.status.event == "started"]
     if started:
         rule, log, last, _ = started[0]

@@ -20,6 +20,7 @@ from frr.driver.ending import RUN_AGAIN, Unfinished, failure_lines, verdict_line
 from frr.driver.rules import options_of
 from frr.driver.steps import OTHER, step_of
 from frr.driver.tracking import SMALL_JOB_SECONDS, Planned, Tracker
+from frr.driver.unparsed import SCORE_RULE, unparsed_lines
 from frr.forecast.costs import Costs
 from frr.jobs.log import JobStatus, read_status
 from frr.study.budgets import MODEL_RULES
@@ -162,6 +163,8 @@ class Console(logging.Handler):
         criteria = Path(fill(layout.table, table="criteria"))
         has_verdicts = str(criteria) in checked and criteria.exists()
         lines = list(verdict_lines(criteria)) if has_verdicts else []
+        scoring = (job for job in self._workflow.dag.jobs if job.rule.name == SCORE_RULE)
+        lines += unparsed_lines(Path(path) for job in scoring for path in job.output)
         if layout.report in checked and Path(layout.report).exists():
             return [*lines, f"Report: {layout.report}"]
         return [*lines, f"Done. The results are in {self._study.results}."]
