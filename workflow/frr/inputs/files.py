@@ -1,7 +1,12 @@
 """Reading a user's text, YAML and JSON files, with size limits and clear errors."""
 
+import codecs
+import gzip
+import io
 import json
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +17,50 @@ from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEv
 from frr import limits
 from frr.errors import InputError
 
+_GZIP = b"\x1f\x8b"
+_BINARY_FORMATS = {b"PAR1": "parquet", b"PK\x03\x04": "workbook"}
 
-def read_text(path: Path, limit: int = limits.WRITTEN_BYTES) -> str:
-    """Read a UTF-8 file of at most `limit` bytes, dropping any byte order mark."""
-    try:
+
+def binary_format(path: Path) -> str | None:
+    """Return `parquet` or `workbook` if a file starts as one does. A download has no suffix."""
+    with _opened(path) as file:
+        return _BINARY_FORMATS.get(file.read(4))
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """Read a file of at most `limit` bytes, unpacking it if it is gzipped."""
+    with _opened(path) as file:
         limits.check(f"the size in bytes of {path}", path.stat().st_size, limit)
-        return path.read_text(encoding="utf-8-sig")
+        content = bytearray()
+        while chunk := file.read(1 << 20):
+            content += chunk
+            limits.check(f"the unpacked size of {path}", len(content), limit)
+    return bytes(content)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
+    try:
+        with path.open("rb") as file:
+            yield gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP) else file
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is a damaged gzip file: {error}") from error
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_text(path: Path, limit: int = limits.WRITTEN_BYTES) -> str:
+    """Read UTF-8 text of at most `limit` bytes, dropping any byte order mark. It may be gzipped."""
+    content = read_bytes(path, limit)
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if b"\0" in content and not is_utf16:
+            raise InputError(
+                f"{path} is a binary file of a kind that frr does not read here. Save a table as "
+                ".xlsx, .csv, .jsonl or .parquet, and compress it only with gzip."
+            ) from error
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
@@ -82,6 +122,11 @@ def parse_json_object(text: str, where: str) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{where} must hold a JSON object")
     return content
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Return the object in a JSON file, or an empty dict if there is no such file."""
+    return parse_json_object(read_text(path, limits.DATA_BYTES), str(path)) if path.exists() else {}
 
 
 def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:

@@ -10,8 +10,9 @@ from pydantic import ValidationError
 
 from frr.base import CLEAN, Concept, derive_seed, describe_invalid
 from frr.errors import InputError
+from frr.inputs.cells import usable
 from frr.inputs.files import read_yaml_mapping
-from frr.inputs.tables import TABLE_SUFFIXES, read_table
+from frr.inputs.tables import is_table, read_table
 from frr.namings.naming import Naming
 
 SEEDED = re.compile(r"random-\d+")
@@ -37,7 +38,7 @@ def make_naming(given: Naming | str, concepts: Sequence[Concept]) -> Naming:
 
 def read_namings(path: Path) -> dict[str, Naming]:
     """Read the namings in a YAML file or a table, by name."""
-    read = _read_table if path.suffix.lower() in TABLE_SUFFIXES else read_yaml_mapping
+    read = _read_table if is_table(path) else read_yaml_mapping
     namings = {}
     for given, terms in read(path).items():
         name = CLEAN if str(given).lower() == CLEAN else str(given)
@@ -60,7 +61,10 @@ def _read_table(path: Path) -> Mapping[str, Any]:
     columns = [column for column in cells if any(column) and not _NOTES.fullmatch(column[0])]
     columns.sort(key=lambda column: column[0].lower() not in _KEYS)
     # A row that holds only a note is now empty.
-    rows = [row for row in zip(*columns, strict=True) if any(row)]
+    try:
+        rows = [_words(row) for row in zip(*columns, strict=True) if any(row)]
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
     if rows[0][0].lower() == "concept":  # Transpose, so that each row is a naming.
         rows = list(zip(*rows, strict=True))
     header, *namings = rows
@@ -73,6 +77,10 @@ def _read_table(path: Path) -> Mapping[str, Any]:
         ]
         table.append((name, _unique(terms, path)))
     return _unique(table, path)
+
+
+def _words(row: Sequence[str]) -> tuple[str, ...]:
+    return tuple(usable(cell).strip() for cell in row)
 
 
 def _unique(pairs: Sequence[tuple[str, Any]], path: Path) -> dict[str, Any]:

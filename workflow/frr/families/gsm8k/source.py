@@ -9,6 +9,7 @@ from frr.base import Distinct, derive_seed
 from frr.errors import InputError
 from frr.families.gsm8k.wording import WordProblem, WordProblemSet, read_word_problems, word_list
 from frr.families.kind import Drawn, PuzzleCount, PuzzleSource
+from frr.inputs.datasets import Dataset
 from frr.storage.hashes import hash_file
 
 _DEFAULT_CONCEPTS = ("buy", "sell", "cost", "pay", "spend", "day", "hour", "week", "year", "money")
@@ -77,19 +78,9 @@ def fetch_dataset(source: Gsm8k) -> tuple[Path, str]:
     """Return the path of the dataset's file, and its commit or, for a local file, its hash."""
     if source.is_file:
         return Path(source.source), hash_file(Path(source.source))
-    import huggingface_hub as hub
-
-    name = f"main/{source.split}-00000-of-00001.parquet"
-    try:
-        found = hub.hf_hub_download(
-            source.source, name, repo_type="dataset", revision=source.revision
-        )
-    except (OSError, hub.errors.HFValidationError) as error:
-        raise InputError(
-            f"cannot get {name} of the dataset {source.source} from Hugging Face or its cache. "
-            f"`source` can also be a local .jsonl file. {error}"
-        ) from error
-    return Path(found), Path(found).parents[1].name
+    dataset = Dataset(source.source, source.revision).pinned()
+    [file] = dataset.files(f"main/{source.split}-00000-of-00001.parquet")
+    return file, dataset.revision
 
 
 SOURCE = Gsm8k

@@ -11,8 +11,8 @@ from frr.families.prompts.wording import Question
 from frr.inputs.records import field, read_user_records
 from frr.prompts.problems import ExpectedAnswer, accepted_answers
 from frr.scoring.choice import LETTERS, right_letters
-from frr.scoring.exact import plain_answer
 from frr.scoring.numbers import near_misses, parse_number
+from frr.scoring.plain_text import plain_answer
 from frr.scoring.wrong_answers import CORRUPTIONS
 
 
@@ -28,7 +28,9 @@ class Columns(Record):
 def read_questions(path: Path, columns: Columns) -> list[Question]:
     """Read the prompts of a user's file in order. Raise an InputError if a prompt repeats."""
     questions: dict[tuple[str, ...], Question] = {}
-    for place, record in read_user_records(path, path.suffix.lower(), [columns.prompt]):
+    records = read_user_records(path, path.suffix.lower(), [columns.prompt])
+    _check_has_columns(path, [record for _, record in records], columns)
+    for place, record in records:
         try:
             question = _question(place, record, columns)
         except ValueError as error:
@@ -40,6 +42,21 @@ def read_questions(path: Path, columns: Columns) -> list[Question]:
     if not questions:
         raise InputError(f"{path} has no prompt")
     return list(questions.values())
+
+
+def _check_has_columns(path: Path, records: list[dict[str, Any]], columns: Columns) -> None:
+    """Refuse a column that no record has. A mistyped last option would otherwise be dropped."""
+    choices = [columns.choices] if isinstance(columns.choices, str) else columns.choices
+    for setting, name in [("prompt", columns.prompt), *(("choices", one) for one in choices)]:
+        try:
+            is_absent = bool(records) and all(field(record, name) is None for record in records)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        if is_absent:
+            found = ", ".join(dict.fromkeys(f"`{key}`" for record in records for key in record))
+            raise InputError(
+                f"{path} has no `{name}`. Its columns are {found}. Set `columns.{setting}`."
+            )
 
 
 def with_rivals(questions: list[Question]) -> list[Question]:
@@ -64,7 +81,7 @@ def with_rivals(questions: list[Question]) -> list[Question]:
 def _question(place: str, record: dict[str, Any], columns: Columns) -> Question:
     text = field(record, columns.prompt)
     if not (isinstance(text, str) and text.strip()):
-        raise ValueError(missing_column(columns.prompt, record))
+        raise ValueError(missing_column(columns.prompt, record, "prompt"))
     if text.strip(" :").casefold() in ("total", "sum", "grand total"):
         raise ValueError("the row is a spreadsheet's total, not a prompt. Remove it.")
     choices = _choices(record, columns.choices)
@@ -75,9 +92,10 @@ def _question(place: str, record: dict[str, Any], columns: Columns) -> Question:
     return Question(place=place, text=_as_typed(text), choices=choices, problem=problem)
 
 
-def missing_column(name: str, record: dict[str, Any]) -> str:
-    """Return the error message for a record that lacks a column."""
-    return f"the record has no `{name}`, only {', '.join(record)}. Set `columns` to match."
+def missing_column(name: str, record: dict[str, Any], setting: str = "answer") -> str:
+    """Return the error message for a record that lacks the column which a setting names."""
+    found = ", ".join(record)
+    return f"the record has no `{name}`, only {found}. Fill it in, or set `columns.{setting}`."
 
 
 def _choices(record: dict[str, Any], columns: str | tuple[str, ...]) -> tuple[str, ...]:
@@ -91,9 +109,15 @@ def _choices(record: dict[str, Any], columns: str | tuple[str, ...]) -> tuple[st
             given.pop()
     if None in given or (columns and not 2 <= len(given) <= len(LETTERS)):
         raise ValueError(f"a prompt needs 2 to {len(LETTERS)} options, with no gap")
-    return tuple(_as_typed(str(option)) for option in given)
+    return tuple(_as_typed(str(option)).lstrip() for option in given)
 
 
 def _as_typed(text: str) -> str:
-    """Undo the invisible differences that web pages and macOS leave, which change the tokens."""
-    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
+    """Undo the invisible differences that web pages and macOS leave, which change the tokens.
+
+    The first line keeps its indentation, unless that is one stray space before a single line.
+    """
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").rstrip()
+    words = text.lstrip()
+    indentation = text.removesuffix(words).rpartition("\n")[2]
+    return words if indentation == " " and "\n" not in words else indentation + words
