@@ -1,10 +1,7 @@
 """Fetching a model from a hub on loopback, through Hugging Face's own client."""
 
-import hashlib
 import json
 import shutil
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from huggingface_hub import constants
@@ -13,57 +10,13 @@ from frr.errors import InputError
 from frr.models import fetching
 from frr.models.registry import ModelEntry, Weights
 from frr.study.config.loading import load_config
+from support.hub import COMMIT, hub
 from support.project import ROOT, small_study
-from support.server import serve
 
-COMMIT = "a" * 40
 FILES = {
     path.name: path.read_bytes() for path in (ROOT / "resources/calibration/trained").iterdir()
 }
 WEIGHTS = Weights(source="lab/model", layers=4, context=64)
-
-
-@contextmanager
-def hub(monkeypatch, cache, files, busy=0):
-    """Serve a mock hub, and yield the downloaded names. The first `busy` requests get a 429."""
-    sent, refusals = [], iter(range(busy))
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            name, status = self.path.rpartition("/")[2], 200
-            if next(refusals, None) is not None:
-                status, body = 429, b"{}"
-            elif "/resolve/" in self.path:
-                body = files[name]
-                sent.extend([name] * (self.command == "GET"))
-            elif "/tree/" in self.path:
-                tree = [
-                    {"type": "file", "path": n, "size": len(b), "oid": n} for n, b in files.items()
-                ]
-                body = json.dumps(tree).encode()
-            else:
-                siblings = [{"rfilename": name} for name in files]
-                body = json.dumps({"id": "lab/model", "sha": COMMIT, "siblings": siblings}).encode()
-            self.send_response(status)
-            self.send_header("Content-Length", str(len(body)))
-            self.send_header("ETag", hashlib.sha1(name.encode()).hexdigest())
-            self.send_header("X-Repo-Commit", COMMIT)
-            self.end_headers()
-            self.wfile.write(body * (self.command == "GET"))
-
-        do_HEAD = do_GET
-
-    with serve(Handler) as url:
-        for name, value in {
-            "ENDPOINT": url,
-            "HF_HUB_CACHE": str(cache),
-            "HF_HUB_OFFLINE": False,
-        }.items():
-            monkeypatch.setattr(constants, name, value)
-        template = url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(fetching, "PAUSES", (0, 0))
-        yield sent
 
 
 def test_a_busy_hub_is_asked_again_and_weights_are_fetched_once(monkeypatch, tmp_path):

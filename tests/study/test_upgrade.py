@@ -185,3 +185,19 @@ def test_the_first_releases_study_files_still_fetch_the_same_models(monkeypatch)
         study = Study(load_config([FIRST / file], Path("config/models.yaml")))
         settings = [study.weights(use.name).model_dump_json() for use in study.config.readers]
         assert digest(fetch_model.STAGE.version, settings) == expected["fetch_model"]
+
+
+@pytest.mark.parametrize("has_adapter", [True, False])
+def test_a_base_model_that_ran_under_its_adapters_name_is_refused(
+    tmp_path, monkeypatch, has_adapter
+):
+    monkeypatch.chdir(tmp_path)
+    study = study_with()
+    stored = ROOT / "tests/data/released/aa4de50/results/released/models/calibration.json"
+    (path := Path(fill(study.layout.model, model="calibration"))).parent.mkdir(parents=True)
+    shutil.copy(stored, path)
+    (folder := tmp_path / "resources/calibration/trained").mkdir(parents=True)
+    (folder / ("adapter_config.json" if has_adapter else "config.json")).write_text("{}")
+    refused = pytest.raises(InputError, match=r"passed over its adapter.*models/calibration\.json")
+    with refused if has_adapter else nullcontext():
+        check_stored_results(study)

@@ -1,6 +1,5 @@
 """Map directions to token logits through a model's final norm and unembedding (a logit lens)."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,25 +8,6 @@ import torch
 from frr.engines.hooks import find_decoder
 from frr.engines.interface import Floats
 from frr.errors import InputError
-
-
-def load_ends(folder: Path, remote_code: bool) -> Any:
-    """Load the model with only its first block, to save the memory of the others."""
-    from transformers import AutoConfig, AutoModelForCausalLM
-
-    config = AutoConfig.from_pretrained(folder, trust_remote_code=remote_code)
-    config.get_text_config().num_hidden_layers = 1
-    model, loaded = AutoModelForCausalLM.from_pretrained(
-        folder,
-        config=config,
-        dtype=torch.float32,
-        use_safetensors=True,
-        trust_remote_code=remote_code,
-        output_loading_info=True,
-    )
-    if missing := sorted(loaded["missing_keys"]):
-        raise InputError(f"the model's files have no {missing[0]}, so it cannot be unembedded")
-    return model
 
 
 @torch.no_grad()

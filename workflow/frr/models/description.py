@@ -10,12 +10,12 @@ from typing import Any
 
 from frr import limits
 from frr.errors import InputError
-from frr.inputs.files import read_text
+from frr.inputs.files import read_json, read_text
 from frr.models.fetching import (
+    base_of,
     context_of,
     depth_of,
     description_folder,
-    read_json,
     text_config,
     weights_bytes,
     width_of,
@@ -68,12 +68,13 @@ def _read_entry(source: Source) -> dict[str, Any]:
     template = _chat_templates(folder)
     stored_as = read_json(folder / "config.json")
     size = 4 if "float32" in (stored_as.get("dtype"), stored_as.get("torch_dtype")) else 2
+    stored_bytes = weights_bytes(base_of(source) or source, folder)
     entry: dict[str, Any] = {
         "layers": depth_of(config),
         "context": context_of(config),
         "width": width_of(config),
         "kv_width": kv_width_of(config),
-        "billion_parameters": weights_bytes(source, folder) / size / 1e9 or None,
+        "billion_parameters": stored_bytes / size / 1e9 or None,
         "chat": bool(template),
         "stop": [] if template else _BASE_MODEL_STOPS,
     }

@@ -1,25 +1,32 @@
 """Download a model's files, and record exactly which files they are."""
 
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import tenacity
 from tokenizers import Tokenizer
 
-from frr import limits
-from frr.base import digest, log
+from frr.base import added, digest
+from frr.engines.model_files import (
+    ADAPTER_CONFIG,
+    ADAPTER_WEIGHTS,
+    WEIGHTS,
+    WEIGHTS_INDEX,
+    ModelFiles,
+)
 from frr.engines.traits import attends_in_blocks, rotary_boundary
 from frr.errors import InputError
-from frr.inputs.files import read_text
+from frr.inputs.files import read_json
+from frr.inputs.hub import snapshot
+from frr.models.adapters import check_mergeable, is_adapter, joined, named_base
 from frr.models.registry import Source, Weights
 from frr.storage.hashes import hash_file
 from frr.storage.records import read_about
 
 _DESCRIPTIONS = [
     "config.json",
+    ADAPTER_CONFIG,
     "generation_config.json",
     "tokenizer_config.json",
     "*.jinja",
@@ -27,12 +34,13 @@ _DESCRIPTIONS = [
 ]
 # Some repositories hold a second copy of their weights, in Mistral's own layout.
 _NOT_NEEDED = ["*/*", "consolidated*"]
-PAUSES = (10, 60, 300)
-"""The seconds to wait before each retry when Hugging Face is busy."""
 
 
 class FetchedModel(Weights):
-    """A model as it was fetched. Its `revision` is a commit, or a hash of a folder's files."""
+    """A model as it was fetched. Its `revision` is a commit, or a hash of a folder's files.
+
+    For an adapter it is two of those: the adapter's, a plus sign, and the base model's.
+    """
 
     architecture: str
     width: int
@@ -41,19 +49,73 @@ class FetchedModel(Weights):
     """A hash that is equal for two models whose token ids mean the same."""
     unbatched: bool = False
     """Whether the model has chunked attention or LongRoPE, so transformers cannot batch it."""
+    base: str | None = added(None)
+    """For an adapter, the source of the weights that it changes. That may be its own."""
+
+    def files(self) -> ModelFiles:
+        """Return the model's files, or raise InputError if they are gone or have changed."""
+        return _files(self, self.base)
 
     def folder(self) -> Path:
-        """Return the model's folder, or raise InputError if its files are gone or have changed."""
-        if not self.is_folder:
-            return _snapshot(self, self.file_patterns, local_files_only=True)
-        if _hash_files(self) != self.revision:
-            raise InputError(f"the files in {self.source} changed during the run. Start it again.")
-        return Path(self.source)
+        """Return the folder with the model's config and tokenizer. Engines need `files`."""
+        return self.files().folder
+
+
+def _files(pinned: Weights, base: str | None) -> ModelFiles:
+    revision, _, base_revision = pinned.revision.partition("+")
+    own = _stored(pinned.model_copy(update={"revision": revision}))
+    if base is None:
+        return ModelFiles(pinned.source, own, None, pinned.remote_code)
+    weights = _stored(pinned.model_copy(update={"source": base, "revision": base_revision}))
+    return ModelFiles(pinned.source, joined(weights, own), own, pinned.remote_code)
+
+
+def _stored(pinned: Weights) -> Path:
+    if pinned.is_folder and _hash_files(pinned) != pinned.revision:
+        raise InputError(f"the files in {pinned.source} changed during the run. Start it again.")
+    return _folder(pinned, pinned.file_patterns, local_files_only=True)
+
+
+def _folder(settings: Source, patterns: list[str], local_files_only: bool = False) -> Path:
+    """Return a model's own folder, or the cache folder that holds its matching files."""
+    if settings.is_folder:
+        return Path(settings.source)
+    return snapshot(
+        settings.source,
+        settings.revision,
+        patterns,
+        "The path of a local folder must start with `.` or `/`.",
+        ignore_patterns=_NOT_NEEDED,
+        local_files_only=local_files_only,
+    )
+
+
+def base_of(settings: Source) -> Source | None:
+    """Return where an adapter's base model is, or None if the source holds no adapter.
+
+    An adapter beside a model's weights changes those, as in transformers, whatever base it names.
+    """
+    folder = _folder(settings, _DESCRIPTIONS)
+    if not is_adapter(folder):
+        return None
+    check_mergeable(settings, folder)
+    if weights_bytes(settings, folder) or any(folder.glob("pytorch_model*")):
+        return Source(source=settings.source, revision=settings.revision)
+    return named_base(settings, folder)
 
 
 def description_folder(settings: Source) -> Path:
     """Return a folder with the model's config and chat template, but perhaps no weights."""
-    return Path(settings.source) if settings.is_folder else _snapshot(settings, _DESCRIPTIONS)
+    own = _folder(settings, _DESCRIPTIONS)
+    base = base_of(settings) if is_adapter(own) else None
+    return joined(_folder(base, _DESCRIPTIONS), own) if base else own
+
+
+def files_on_disk(settings: Weights) -> list[Path]:
+    """Return the files of a model in a local folder, and of any local base model that it names."""
+    base = base_of(settings) if settings.is_folder else None
+    of_base = settings.model_copy(update=dict(base)).local_files() if base else []
+    return list(dict.fromkeys([*settings.local_files(), *of_base]))
 
 
 def text_config(settings: Source, folder: Path) -> dict[str, Any]:
@@ -84,12 +146,12 @@ def weights_bytes(settings: Source, folder: Path) -> int:
     """Return the stored size of the weights without downloading them, or 0 if it is unknown."""
     import huggingface_hub as hub
 
-    index = read_json(folder / "model.safetensors.index.json")
+    index = read_json(folder / WEIGHTS_INDEX)
     size = index.get("metadata", {}).get("total_size")
     size = size or sum(path.stat().st_size for path in folder.glob("model*.safetensors"))
     if not size and not settings.is_folder:
         with suppress(OSError, hub.errors.EntryNotFoundError):
-            url = hub.hf_hub_url(settings.source, "model.safetensors", revision=settings.revision)
+            url = hub.hf_hub_url(settings.source, WEIGHTS, revision=settings.revision)
             size = hub.get_hf_file_metadata(url).size
     return int(size or 0)
 
@@ -120,17 +182,19 @@ def checked_config(settings: Weights, folder: Path | None = None) -> dict[str, A
 
 def fetch(settings: Weights) -> FetchedModel:
     """Download the files that the cache lacks, and return a record of the model."""
-    config = checked_config(settings)
-    # The tokenizer comes first, so that a model without one costs no download.
-    downloads = {"tokenizer.json": ["tokenizer.json"], "*.safetensors": settings.file_patterns}
-    for needed, patterns in downloads.items():
-        folder = Path(settings.source) if settings.is_folder else _snapshot(settings, patterns)
-        if not any(folder.glob(needed)):
-            raise InputError(f"{settings.source} has no {needed}")
+    config, base = checked_config(settings), base_of(settings)
+    parts = [settings, settings.model_copy(update=dict(base))] if base else [settings]
+    # What can be checked without the weights comes first, so that a fault costs no download.
+    if base:
+        _check_adapter(settings, base)
+    if not any((_folder(part, ["tokenizer.json"]) / "tokenizer.json").exists() for part in parts):
+        raise InputError(f"{settings.source} has no tokenizer.json")
+    pinned = settings.model_copy(update={"revision": "+".join(map(_download, parts))})
+    folder = _files(pinned, base.source if base else None).folder
+    _check_one_copy(parts[-1].source, folder)
     tokenizer = read_json(folder / "tokenizer.json")
-    revision = _hash_files(settings) if settings.is_folder else folder.name
     return FetchedModel(
-        **dict(settings, revision=revision),
+        **dict(pinned),
         architecture=config.get("model_type", ""),
         width=width_of(config),
         stop_tokens=_stop_tokens(folder, config),
@@ -138,49 +202,66 @@ def fetch(settings: Weights) -> FetchedModel:
             tokenizer["model"], [(t["id"], t["content"]) for t in tokenizer["added_tokens"]]
         ),
         unbatched=cannot_be_batched(config),
+        base=base.source if base else None,
     )
+
+
+def _download(settings: Weights) -> str:
+    """Download what the cache lacks of a model's files, and return their revision."""
+    folder = _folder(settings, settings.file_patterns)
+    return _hash_files(settings) if settings.is_folder else folder.name
+
+
+def _check_adapter(settings: Source, base: Source) -> None:
+    own = _folder(settings, [ADAPTER_WEIGHTS, "tokenizer.json", "added_tokens.json"])
+    below = _folder(base, _DESCRIPTIONS)
+    fault = None
+    if not (own / ADAPTER_WEIGHTS).exists():
+        fault = f"has no {ADAPTER_WEIGHTS}. Save it again with PEFT, since frr reads no pickles"
+    elif (own / "added_tokens.json").exists() and not (own / "tokenizer.json").exists():
+        fault = "has tokens of its own, but no tokenizer.json. Save its tokenizer again"
+    elif is_adapter(below) and below.resolve() != own.resolve():
+        fault = f"is based on {base.source}, which holds another adapter. Merge that one first"
+    elif read_json(below / "config.json").get("quantization_config"):
+        fault = (
+            f"cannot be merged into {base.source}, which is quantized. In its {ADAPTER_CONFIG}, "
+            "set `base_model_name_or_path` to the unquantized model"
+        )
+    if fault:
+        raise InputError(f"the adapter {settings.source} {fault}.")
+
+
+def _check_one_copy(source: str, folder: Path) -> None:
+    """Raise InputError if some file of weights would be passed over, or used by one engine only."""
+    stored = {path.name for path in folder.glob("*.safetensors")}
+    if not stored:
+        raise InputError(f"{source} has no *.safetensors")
+    if ADAPTER_WEIGHTS in stored:
+        raise InputError(f"{source} has an adapter's weights, but no {ADAPTER_CONFIG}. Add that.")
+    if listed := set(read_json(folder / WEIGHTS_INDEX).get("weight_map", {}).values()):
+        unused, used = stored & {WEIGHTS} - listed, f"the files in {WEIGHTS_INDEX}"
+    else:
+        others = stored - {WEIGHTS}
+        unused, used = {name for name in others if not name.startswith("consolidated")}, WEIGHTS
+    if unused:
+        raise InputError(
+            f"the weights in {min(unused)} of {source} are not used, since the model is {used}. "
+            "Keep one set of weights in its folder, and the index of any shards."
+        )
+
+
+def passed_over_an_adapter(model: FetchedModel) -> bool:
+    """Whether a record from before frr ran adapters is of files that hold one."""
+    if model.is_folder:
+        return is_adapter(Path(model.source))
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(model.source, ADAPTER_CONFIG, revision=model.revision)
+    return isinstance(cached, str)
 
 
 def cannot_be_batched(config: dict[str, Any]) -> bool:
     return attends_in_blocks(config) or rotary_boundary(config) is not None
-
-
-def _snapshot(weights: Source, patterns: list[str], local_files_only: bool = False) -> Path:
-    """Return the cache folder that holds the matching files, retrying while the hub is busy."""
-    import huggingface_hub as hub
-
-    with_retries = tenacity.Retrying(
-        retry=tenacity.retry_if_exception(_hub_is_busy),
-        wait=tenacity.wait_chain(*map(tenacity.wait_fixed, PAUSES)),
-        stop=tenacity.stop_after_attempt(1 + len(PAUSES)),
-        before_sleep=lambda _: log.warning("Hugging Face is busy: waiting"),
-        reraise=True,
-    )
-    try:
-        folder = with_retries(
-            hub.snapshot_download,
-            weights.source,
-            revision=weights.revision,
-            allow_patterns=patterns,
-            ignore_patterns=_NOT_NEEDED,
-            local_files_only=local_files_only,
-        )
-    except (OSError, hub.errors.HFValidationError) as error:
-        raise InputError(
-            f"cannot get {weights.source} at revision {weights.revision} from Hugging Face or its "
-            f"cache. (The path of a local folder must start with `.` or `/`.) {error}"
-        ) from error
-    return Path(str(folder))
-
-
-def _hub_is_busy(error: BaseException) -> bool:
-    replies = (getattr(one, "response", None) for one in (error, error.__cause__))
-    return any(getattr(reply, "status_code", 0) in (429, 502, 503, 504) for reply in replies)
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    """Return the object in a JSON file, or an empty dict if there is no such file."""
-    return dict(json.loads(read_text(path, limits.DATA_BYTES))) if path.exists() else {}
 
 
 def _hash_files(weights: Weights) -> str:

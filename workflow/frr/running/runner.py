@@ -156,20 +156,11 @@ class Runner:
         return torch.cuda.get_device_name() if self._on_gpu else "cpu"
 
     def _load_transformers(self, longest: int) -> Engine:
-        from transformers import AutoModelForCausalLM
-
         from frr.engines.cpu import pack_linear_layers
+        from frr.engines.hf.loading import load_model
         from frr.running.self_check import checked_engine
 
-        model = AutoModelForCausalLM.from_pretrained(
-            self.model.folder(),
-            dtype=self._dtype,
-            device_map="auto" if self._on_gpu else None,
-            use_safetensors=True,
-            trust_remote_code=self.model.remote_code,
-        )
-        if self._on_gpu and any(weight.device.type != "cuda" for weight in model.parameters()):
-            raise InputError("the model does not fit its GPUs: raise `gpus` in its registry entry")
+        model = load_model(self.model.files(), self._dtype, self._on_gpu)
         if not self._on_gpu:
             pack_linear_layers(model)
         certificate = self.certificate() if self._hardware.records else None

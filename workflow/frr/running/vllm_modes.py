@@ -11,6 +11,7 @@ from frr.engines.vllm.engine import VllmEngine
 from frr.errors import EngineError, InputError
 from frr.models.fetching import FetchedModel
 from frr.running.certificates import check_once, sample_text
+from frr.running.vllm_weights import folder_for_vllm
 
 Mode = Literal["compiled", "decode graphs", "eager"]
 
@@ -29,6 +30,7 @@ def checked_vllm(
     """
     longest = options["max_model_len"] - 1
     hooks = wanted != "compiled"
+    folder = folder_for_vllm(model, options["dtype"])
 
     def faults(engine: VllmEngine) -> list[str]:
         float32 = options["dtype"] == "float32"
@@ -41,9 +43,7 @@ def checked_vllm(
     for mode in modes:
         log.info("vLLM mode: %s", mode)
         eager = {"enforce_eager": True} if mode != wanted else {}
-        engine = VllmEngine(
-            str(model.folder()), hooks, mode == "decode graphs", **{**options, **eager}
-        )
+        engine = VllmEngine(str(folder), hooks, mode == "decode graphs", **{**options, **eager})
         name = f".{mode.replace(' ', '-')}{'-hooks' if hooks else ''}.txt"
         note = certificate.with_suffix(name) if certificate else None
         reasons = check_once(note, longest, partial(faults, engine))

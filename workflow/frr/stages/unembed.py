@@ -36,10 +36,11 @@ class UnembedJob(Reading):
 
 def unembed(settings: UnembedJob, model: Path, representations: list[Path]) -> pd.DataFrame:
     """Return the top tokens of each centred cross-naming vector, by layer and timestamp."""
-    from frr.engines.unembedding import load_ends, logits_of
+    from frr.engines.hf.loading import load_ends
+    from frr.engines.unembedding import logits_of
 
     fetched = read_model(model)
-    ends = load_ends(fetched.folder(), fetched.remote_code)
+    ends = load_ends(fetched.files())
     tokenizer = Tokenizer.from_file(str(fetched.folder() / "tokenizer.json"))
     files = dict(zip(settings.namings, representations, strict=True))
     activations = MeanActivations(settings, files)

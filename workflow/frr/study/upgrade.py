@@ -10,7 +10,13 @@ from typing import Any
 
 from frr.errors import DamagedFileError, InputError
 from frr.families.pddl import Pddl
-from frr.models.fetching import FetchedModel, cannot_be_batched, read_model, text_config
+from frr.models.fetching import (
+    FetchedModel,
+    cannot_be_batched,
+    passed_over_an_adapter,
+    read_model,
+    text_config,
+)
 from frr.storage.fingerprints import read_stamp
 from frr.study.layout import Layout, existing_files, fill
 from frr.study.study import Study
@@ -41,7 +47,7 @@ def check_stored_results(study: Study) -> None:
 
 
 def _wrong_results(study: Study) -> Iterator[tuple[str, str]]:
-    """Yield each fault of frr 0.1.0 that the stored results have, and the files that hold it."""
+    """Yield each fault that an earlier release left in the results, and the files that hold it."""
     layout = study.layout
     for name, family in study.config.families.items():
         for path, stamp in _stamps(fill(layout.puzzles, family=name)):
@@ -52,6 +58,9 @@ def _wrong_results(study: Study) -> Iterator[tuple[str, str]]:
         for path, stamp in _stamps(fill(layout.model, model=use.name)):
             if _is_from_first_release(stamp) and _was_batched_wrongly(read_model(path)):
                 fault = "frr 0.1.0 ran its chunked attention or LongRoPE wrongly on transformers"
+                yield f"models.{use.name}: {fault}.", str(path)
+            if stamp["version"] == 1 and passed_over_an_adapter(read_model(path)):
+                fault = "an earlier release passed over its adapter, and ran the base model"
                 yield f"models.{use.name}: {fault}.", str(path)
         if use not in study.config.readers:
             traces, journal = (

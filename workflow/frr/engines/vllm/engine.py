@@ -41,6 +41,8 @@ def environment(given: Mapping[str, str], workers: int) -> dict[str, str]:
     }
     variables = {name: given.get(name, value) for name, value in wanted.items()}
     variables["VLLM_RAISE_ON_LOGIT_NANS"] = "1"
+    # vLLM starts `python -m`, in which a file in the study's folder would hide a module.
+    variables["PYTHONSAFEPATH"] = "1"
     # Snakemake sets the whole job's thread count, and each worker would use all of it.
     threads = given.get("OMP_NUM_THREADS", "")
     if threads.isdigit():
