@@ -70,7 +70,7 @@ def test_a_failure_ends_with_its_cause_and_the_next_step(project):
     cause, *_, log, advice = output.partition("Full log: ")[2].splitlines()[1:]
     assert cause.startswith("6 jobs of rollout failed: decoding.max_tokens is 20")
     assert (project.folder / log.removeprefix("  Log: ")).is_file()
-    assert advice.startswith("Next: Correct that") and "python -m" not in output
+    assert advice.startswith("Next: Correct that") and "-m frr.stages" not in output
     status = project.frr("status").splitlines()
     assert len(status) <= 24 and cause in status and status[-1] == advice
 

@@ -54,7 +54,7 @@ class Command:
 
 def commands_of(project, *options):
     """Every job of a study, sorted by stage."""
-    lines = re.findall(r"python -m frr.stages (.*)", project.snakemake("-npF", *options))
+    lines = re.findall(r"python -P -m frr.stages (.*)", project.snakemake("-npF", *options))
     return [Command(project.folder, line) for line in sorted(lines)]
 
 

@@ -89,7 +89,7 @@ def frozen(project, stage, naming, after=None):
         for process in psutil.process_iter(["cmdline"]):
             words = process.info["cmdline"] or []
             with suppress(psutil.NoSuchProcess):
-                ours = words[1:4] == ["-m", "frr.stages", stage] and f"/{model}" in words[-1]
+                ours = words[2:5] == ["-m", "frr.stages", stage] and f"/{model}" in words[-1]
                 here = ours and process.cwd() == str(project.folder)
                 if here and (number := process.environ()["SLURM_JOB_ID"]) != after:
                     process.suspend()

@@ -30,7 +30,7 @@ for analysis in study.catalogue.analyses.values():
         params:
             analysis=analysis.name,
         shell:
-            "python -m frr.stages analyse {params.options}"
+            "python -P -m frr.stages analyse {params.options}"
 
 
 rule unembed:
@@ -43,7 +43,7 @@ rule unembed:
     resources:
         **cpu_job(mem_mb=24000, minutes=30),
     shell:
-        "python -m frr.stages unembed {params.options}"
+        "python -P -m frr.stages unembed {params.options}"
 
 
 rule label_behaviour:
@@ -55,4 +55,4 @@ rule label_behaviour:
     resources:
         **cpu_job(mem_mb=4000, minutes=60),
     shell:
-        "python -m frr.stages behaviour {params.options}"
+        "python -P -m frr.stages behaviour {params.options}"

@@ -3,9 +3,15 @@
 # A rule shows its inputs, outputs and resources, and runs one module of frr.stages. The Snakefile's
 # last step gives each such rule its log, benchmark file, conda environment and `params.options`.
 
+import sys
+
+# Snakemake puts each Snakefile's folder first, where a user's statistics.py would hide Python's.
+for snakefile in workflow.included_stack:
+    folder = snakefile.get_basedir().get_path_or_uri(secret_free=False)
+    sys.path.sort(key=lambda entry: entry == folder)
+
 import os
 import re
-import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +21,9 @@ from frr.base import NAME_PATTERN
 from frr.driver import console, overrides, slurm
 from frr.driver.rules import complete_rules
 from frr.errors import InputError
+from frr.inputs.credentials import without_credentials
+from frr.inputs.datasets import is_dataset
+from frr.models.fetching import files_on_disk
 from frr.paper import numbering
 from frr.paper import targets as paper
 from frr.paper.comparison import matches
@@ -45,7 +54,7 @@ def without_traceback():
     try:
         yield
     except InputError as error:
-        raise WorkflowError(str(error)) from None
+        raise WorkflowError(without_credentials(str(error))) from None
 
 
 def load_study():
@@ -236,11 +245,21 @@ def experiment_files(wildcards):
     }
 
 
+def model_files(wildcards):
+    """List the files of a model in a local folder, and of an adapter's base model."""
+    with without_traceback():
+        return files_on_disk(study.weights(wildcards.model))
+
+
+def is_downloaded(location):
+    return is_url(location) or is_dataset(location)
+
+
 def imported_file(wildcards):
     """Give the file that traces are imported from: the user's own, or a download."""
     naming = study.written_in(wildcards.author, wildcards.naming)
     location = study.config.imports[wildcards.author].location(naming)
-    if is_url(location):
+    if is_downloaded(location):
         return {
             "files": [],
             "download": [fill(layout.download, author=wildcards.author, naming=naming)],

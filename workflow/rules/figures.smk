@@ -17,7 +17,7 @@ for file, (target, name, scope) in paper.figure_files(study).items():
             scope=scope,
             caption=as_text(HEADINGS.figures[file].caption),
         shell:
-            "python -m frr.stages figure {params.options}"
+            "python -P -m frr.stages figure {params.options}"
 
 
 rule figures:

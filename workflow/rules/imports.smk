@@ -3,7 +3,7 @@ rule fetch_file:
         layout.download,
     localrule: True
     shell:
-        "python -m frr.stages fetch_file {params.options}"
+        "python -P -m frr.stages fetch_file {params.options}"
 
 
 rule import_traces:
@@ -19,7 +19,7 @@ rule import_traces:
         author=one_of(study.config.imports),
     localrule: True
     shell:
-        "python -m frr.stages import_traces {params.options}"
+        "python -P -m frr.stages import_traces {params.options}"
 
 
 rule fetch:
@@ -31,5 +31,5 @@ rule fetch:
             fill(layout.download, author=author, naming=naming)
             for author, imported in study.config.imports.items()
             for naming in imported.files
-            if is_url(imported.location(naming))
+            if is_downloaded(imported.location(naming))
         ],

@@ -14,7 +14,7 @@ rule intervene:
     resources:
         **model_job("intervene"),
     shell:
-        "python -m frr.stages intervene {params.options}"
+        "python -P -m frr.stages intervene {params.options}"
 
 
 rule score_trials:
@@ -27,7 +27,7 @@ rule score_trials:
         layout.outcomes,
     localrule: True
     shell:
-        "python -m frr.stages score_trials {params.options}"
+        "python -P -m frr.stages score_trials {params.options}"
 
 
 rule test_experiment:
@@ -38,4 +38,4 @@ rule test_experiment:
     resources:
         **cpu_job(mem_mb=4000, minutes=30),
     shell:
-        "python -m frr.stages compare_conditions {params.options}"
+        "python -P -m frr.stages compare_conditions {params.options}"

@@ -7,7 +7,7 @@ rule figure_1:
         snakefile=HOME / "Snakefile",
         caption=as_text(HEADINGS.figures["workflow"].caption),
     shell:
-        "python -m frr.stages workflow_graph {params.options}"
+        "python -P -m frr.stages workflow_graph {params.options}"
 
 
 rule figure_12:
@@ -31,7 +31,7 @@ for number in numbering.TABLES:
             number=number,
             caption=as_text(HEADINGS.tables[numbering.file_name(number)].caption),
         shell:
-            "python -m frr.stages paper_table {params.options}"
+            "python -P -m frr.stages paper_table {params.options}"
 
 
 rule paper_comparison:
@@ -44,4 +44,4 @@ rule paper_comparison:
     params:
         caption=as_text(HEADINGS.tables[paper.COMPARISON].caption),
     shell:
-        "python -m frr.stages paper_comparison {params.options}"
+        "python -P -m frr.stages paper_comparison {params.options}"

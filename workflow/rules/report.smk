@@ -15,7 +15,7 @@ rule excerpts:
     resources:
         **cpu_job(mem_mb=4000, minutes=30),
     shell:
-        "python -m frr.stages excerpts {params.options}"
+        "python -P -m frr.stages excerpts {params.options}"
 
 
 rule report_page:
@@ -39,4 +39,4 @@ rule report_page:
         job="report",
         caption="The verdicts in plain words, with every figure and a viewer for traces.",
     shell:
-        "python -m frr.stages report {params.options}"
+        "python -P -m frr.stages report {params.options}"

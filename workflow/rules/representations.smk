@@ -11,7 +11,7 @@ rule survey_windows:
     resources:
         **cpu_job(mem_mb=4000, minutes=30),
     shell:
-        "python -m frr.stages windows {params.options}"
+        "python -P -m frr.stages windows {params.options}"
 
 
 # A model reads a shard of traces in three ways. `dump` pools its activations at mentions. `reread`
@@ -37,7 +37,7 @@ for stage, stored_as in READINGS.items():
         params:
             stage=stage,
         shell:
-            "python -m frr.stages {params.stage} {params.options}"
+            "python -P -m frr.stages {params.stage} {params.options}"
 
 
 rule reduce:
@@ -48,7 +48,7 @@ rule reduce:
     resources:
         **cpu_job(mem_mb=8000, minutes=30),
     shell:
-        "python -m frr.stages reduce {params.options}"
+        "python -P -m frr.stages reduce {params.options}"
 
 
 rule vectors:
@@ -61,4 +61,4 @@ rule vectors:
     resources:
         **cpu_job(mem_mb=4000, minutes=20),
     shell:
-        "python -m frr.stages vectors {params.options}"
+        "python -P -m frr.stages vectors {params.options}"

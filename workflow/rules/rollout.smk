@@ -1,12 +1,12 @@
 rule fetch_model:
     """Downloads a model. It runs where Snakemake does, since compute nodes may have no internet."""
     input:
-        files=lambda w: study.weights(w.model).local_files(),
+        files=model_files,
     output:
         layout.model,
     localrule: True
     shell:
-        "python -m frr.stages fetch_model {params.options}"
+        "python -P -m frr.stages fetch_model {params.options}"
 
 
 rule rollout:
@@ -22,7 +22,7 @@ rule rollout:
     resources:
         **model_job("rollout"),
     shell:
-        "python -m frr.stages rollout {params.options}"
+        "python -P -m frr.stages rollout {params.options}"
 
 
 rule ask:
@@ -35,7 +35,7 @@ rule ask:
         author=one_of(use.name for use in study.config.models if use not in study.config.readers),
     localrule: True
     shell:
-        "python -m frr.stages query_endpoint {params.options}"
+        "python -P -m frr.stages query_endpoint {params.options}"
 
 
 rule score:
@@ -47,4 +47,4 @@ rule score:
         layout.scores,
     localrule: True
     shell:
-        "python -m frr.stages score {params.options}"
+        "python -P -m frr.stages score {params.options}"

@@ -8,7 +8,7 @@ rule gather:
     priority: BEFORE_DUMPS
     localrule: True
     shell:
-        "python -m frr.stages gather {params.options}"
+        "python -P -m frr.stages gather {params.options}"
 
 
 rule accuracy_table:
@@ -21,7 +21,7 @@ rule accuracy_table:
     params:
         caption=as_text(HEADINGS.tables["accuracy"].caption),
     shell:
-        "python -m frr.stages accuracy {params.options}"
+        "python -P -m frr.stages accuracy {params.options}"
 
 
 rule naming_overlaps:
@@ -34,7 +34,7 @@ rule naming_overlaps:
         fill(layout.table, table="naming_overlaps"),
     localrule: True
     shell:
-        "python -m frr.stages naming_overlaps {params.options}"
+        "python -P -m frr.stages naming_overlaps {params.options}"
 
 
 rule word_coverage:
@@ -44,7 +44,7 @@ rule word_coverage:
         fill(layout.table, table="word_coverage"),
     localrule: True
     shell:
-        "python -m frr.stages word_coverage {params.options}"
+        "python -P -m frr.stages word_coverage {params.options}"
 
 
 rule criteria:
@@ -56,7 +56,7 @@ rule criteria:
     params:
         caption=as_text(HEADINGS.tables["criteria"].caption),
     shell:
-        "python -m frr.stages criteria {params.options}"
+        "python -P -m frr.stages criteria {params.options}"
 
 
 rule tables:

@@ -5,7 +5,7 @@ rule puzzles:
         layout.puzzles,
     localrule: True
     shell:
-        "python -m frr.stages puzzles {params.options}"
+        "python -P -m frr.stages puzzles {params.options}"
 
 
 rule prompts:
@@ -15,4 +15,4 @@ rule prompts:
         layout.prompts,
     localrule: True
     shell:
-        "python -m frr.stages prompts {params.options}"
+        "python -P -m frr.stages prompts {params.options}"

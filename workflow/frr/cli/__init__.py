@@ -8,6 +8,7 @@ from importlib import import_module
 
 from frr import __version__
 from frr.errors import InputError
+from frr.inputs.credentials import without_credentials
 
 # Each command is a module with `add_arguments` and `run`. Its docstring is the command's help.
 _COMMANDS = "init plan doctor submit status cancel clean archive redraw compare export score"
@@ -33,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (InputError, OSError) as error:
-        print(f"frr: {error}", file=sys.stderr)
+        print(f"frr: {without_credentials(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

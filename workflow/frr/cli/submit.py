@@ -76,6 +76,16 @@ def _fetch(folder: StudyFolder, jobs: Sequence[Job]) -> None:
     """Run the jobs that need the internet on this machine, since compute nodes may lack it."""
     if files := [str(path) for job in jobs if job.online for path in job.outputs]:
         print("Fetching models and data first.", flush=True)
-        command = [sys.executable, "-m", "snakemake", *files, "--cores", "2", "--quiet", "rules"]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "snakemake",
+            *files,
+            "--cores",
+            "2",
+            "--quiet",
+            "rules",
+        ]
         if subprocess.run([*command, *folder.options]).returncode:
             raise InputError("fetching failed, so nothing was submitted")

@@ -41,7 +41,7 @@ class Relay(Record):
     def submit(self) -> str:
         """Queue a driver, and return its job number."""
         self.log.parent.mkdir(parents=True, exist_ok=True)
-        command = [sys.executable, "-m", "frr.cluster.relay", self.model_dump_json()]
+        command = [sys.executable, "-P", "-m", "frr.cluster.relay", self.model_dump_json()]
         answer = slurm(
             "sbatch",
             "--parsable",
@@ -73,7 +73,9 @@ class Relay(Record):
         try:
             successor = self._successor()
             # An interruption kills Snakemake outright, and so leaves its jobs to the successor.
-            status = subprocess.run([sys.executable, "-m", "snakemake", *self.arguments]).returncode
+            status = subprocess.run(
+                [sys.executable, "-P", "-m", "snakemake", *self.arguments]
+            ).returncode
         except KeyboardInterrupt:
             mark(self.log, "stopped", WHY_STOPPED)
             return 1

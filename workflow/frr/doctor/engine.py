@@ -127,6 +127,6 @@ def _answers(trial: EngineTrial, stem: Path) -> Answers | None:
     given, out = stem.with_suffix(".probe.json"), stem.with_suffix(".answers.json")
     given.write_text(trial.model_dump_json())
     with stem.with_suffix(".log").open("w") as log:
-        command = [sys.executable, "-m", "frr.doctor.requests", str(given), str(out)]
+        command = [sys.executable, "-P", "-m", "frr.doctor.requests", str(given), str(out)]
         done = subprocess.run(command, stdout=log, stderr=log)
     return None if done.returncode else Answers.model_validate_json(out.read_bytes())

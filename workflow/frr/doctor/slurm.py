@@ -101,7 +101,7 @@ def _try(subject: str, site: Site, resources: Resources) -> Diagnosis:
 
 def _on_a_node(needs: Needs, options: tuple[str, ...]) -> list[Diagnosis]:
     """Run the node check through srun. It waits in the queue, as the model's jobs will."""
-    command = (sys.executable, "-m", "frr.doctor.node", needs.model_dump_json())
+    command = (sys.executable, "-P", "-m", "frr.doctor.node", needs.model_dump_json())
     try:
         printed = slurm("srun", "--job-name=frr-doctor", *options, *command)
     except SlurmError as error:

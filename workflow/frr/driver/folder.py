@@ -71,7 +71,7 @@ class StudyFolder:
         with tempfile.TemporaryDirectory() as scratch:
             answer = Path(scratch, "jobs")
             done = subprocess.run(
-                [sys.executable, "-m", "frr.driver.inspection", answer, snakefile],
+                [sys.executable, "-P", "-m", "frr.driver.inspection", answer, snakefile],
                 input=json.dumps([list(map(str, self.configfiles)), list(self.changes), targets]),
                 cwd=self.path,
                 stdout=subprocess.PIPE,

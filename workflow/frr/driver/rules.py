@@ -12,7 +12,7 @@ from frr.study.layout import fill
 from frr.study.stage import Stage
 from frr.study.study import Study
 
-_SHELL = re.compile(r"python -m frr\.stages (\S+) \{params\.options\}")
+_SHELL = re.compile(r"python -P -m frr\.stages (\S+) \{params\.options\}")
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,12 @@ class Executor(plugin.Executor):  # type: ignore[misc]
             self.report_job_error(SubmittedJobInfo(job), msg=f"It was not submitted: {error}. ")
 
     def run_array_jobs(self, jobs: Sequence[Any]) -> None:
-        super().run_array_jobs(list(map(self._within_site_limits, jobs)))
+        """Submit an array. The base class escapes nothing there, so odd names go one by one."""
+        if not any(re.search(r'["$`\\]', self._command(job)) for job in jobs):
+            super().run_array_jobs(list(map(self._within_site_limits, jobs)))
+            return
+        for job in jobs:
+            self.run_job(job)
 
     def get_partition_arg(self, job: Any) -> str:
         """Add frr's comment. It follows the base class's own, and sbatch keeps the last of two."""
@@ -111,6 +116,12 @@ class Executor(plugin.Executor):  # type: ignore[misc]
         return " && ".join(filter(None, (prefix, export)))
 
     def format_job_exec(self, job: Any) -> str:
+        """Escape the command for `--wrap="..."`, where the base class escapes only the quotes."""
+        if self.workflow.executor_settings.pass_command_as_script:
+            return self._command(job)
+        return re.sub(r"([$`\\])", r"\\\1", self._command(job))
+
+    def _command(self, job: Any) -> str:
         return str(super().format_job_exec(_unadjusted(job)))
 
     def report_job_submission(self, job_info: Any, *rest: Any, **options: Any) -> None:

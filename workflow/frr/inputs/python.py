@@ -25,6 +25,7 @@ class UserModule(NamedTuple):
 
 def load_user_module(location: str) -> UserModule:
     """Run a user's `.py` file, or import an installed module, and list what it depends on."""
+    _allow_imports_from(Path.cwd())
     try:
         if location.endswith(".py"):
             module, code = _from_file(Path(location).resolve(), read_text(Path(location)))
@@ -36,7 +37,24 @@ def load_user_module(location: str) -> UserModule:
         own = [frame for frame in frames if Path(frame.filename).name == Path(location).name]
         line = f", line {own[-1].lineno}" if own else ""
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"cannot load {location}{line}: {cause}") from error
+        raise InputError(
+            f"cannot load {location}{line}: {cause}{_hint(error, location)}"
+        ) from error
+
+
+def _allow_imports_from(folder: Path) -> None:
+    """Put a folder last on the path, so that none of its files hides an installed module."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _hint(error: Exception, location: str) -> str:
+    """Say so if an import failed because a user's file has the name of an installed module."""
+    if isinstance(error, ImportError) and error.path:
+        for own in (folder / f"{error.name}.py" for folder in (Path(location).parent, Path())):
+            if own.exists() and not own.samefile(error.path):
+                return f". An installed module has the same name as {own}, so rename that file"
+    return ""
 
 
 def _data_files(module: ModuleType) -> list[Path]:
@@ -67,7 +85,7 @@ def _from_file(path: Path, text: str) -> tuple[ModuleType, tuple[Path, ...]]:
     module = ModuleType(f"frr_plugin_{digest(str(path))}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    sys.path.append(str(path.parent))  # As for a script, the files beside it can be imported.
+    _allow_imports_from(path.parent)
     exec(compile(text, path, "exec"), vars(module))
     return module, _with_local_imports(path)
 
@@ -85,6 +103,8 @@ class _LocalFinder(ModuleFinder):
     """A `ModuleFinder` that also follows imports into folders without an `__init__.py`."""
 
     def import_module(self, partname: str, fqname: str, parent: Any) -> Any:
+        if not parent and partname in sys.stdlib_module_names:
+            raise ImportError(f"{partname} is Python's own module, whatever the folder holds")
         search_path = (parent.__path__ or ()) if parent else self.path
         folders = [Path(one, partname) for one in search_path]
         bare = [one for one in folders if one.is_dir() and not (one / "__init__.py").exists()]

@@ -24,7 +24,7 @@ class PackedJob(Record):
     output_key: str
     settings_key: str
     command: tuple[str, ...]
-    """The arguments of `python -m frr.stages`."""
+    """The arguments of `python -P -m frr.stages`."""
     log: Path
     log_bytes: int
     """The log's size when the pack was made. Earlier bytes belong to earlier attempts."""

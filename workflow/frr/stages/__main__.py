@@ -19,6 +19,7 @@ from pydantic_core import to_jsonable_python
 from frr import __version__
 from frr.base import log
 from frr.errors import EngineError, InputError
+from frr.inputs.credentials import without_credentials
 from frr.jobs.log import WHY_STOPPED, Event, mark
 from frr.jobs.packs import PACK_VARIABLE, Pack
 from frr.jobs.progress import start_logging
@@ -89,6 +90,7 @@ def _attempt(words: Sequence[str], console: TextIO) -> Event:
         _run(stage, vars(parser.parse_args(words)))
     except (Exception, KeyboardInterrupt) as error:
         event, cause = _explain(error)
+        cause = without_credentials(cause)
         mark(common.log, event, cause)
         print(f"Error in {common.stage}: {cause}", file=console, flush=True)
         return event

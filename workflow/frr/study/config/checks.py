@@ -7,6 +7,7 @@ from frr import limits
 from frr.base import CLEAN, SWAPPED, Unit, is_obfuscated
 from frr.errors import InputError
 from frr.families import listed_namings
+from frr.inputs.datasets import is_dataset
 from frr.models.registry import ModelEntry
 from frr.namings.files import SEEDED
 from frr.representations.sampling import WHOLE_THINKING
@@ -198,7 +199,7 @@ def _import_faults(setting: str, imported: Import, config: Config) -> Iterator[s
     namings = config.families[config.family_of(imported)].namings
     yield from _unknown(f"{setting}.files", imported.files, namings, "in the family's namings")
     for location in map(imported.location, imported.files):
-        if not is_url(location) and not Path(location).is_file():
+        if not (is_url(location) or is_dataset(location) or Path(location).is_file()):
             yield f"{setting}.files: there is no file {location}"
     if imported.rewrite_from:
         source = [imported.rewrite_from]

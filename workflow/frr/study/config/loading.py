@@ -11,6 +11,7 @@ from frr.errors import InputError
 from frr.inputs.files import read_yaml_mapping
 from frr.study.catalogue import Catalogue
 from frr.study.config.checks import find_faults
+from frr.study.config.credentials import credential_faults, with_public_urls
 from frr.study.config.model_ids import with_whole_entries
 from frr.study.config.schema import Config
 
@@ -32,11 +33,12 @@ def load_config(
     settings: dict[str, Any] = {"registry": read_yaml_mapping(registry)}
     for layer in (*map(read_yaml_mapping, files), overrides or {}):
         settings = _merge(settings, layer)
+    settings = with_public_urls(settings)
     try:
         # Plug-ins come first, since a probe gives the defaults of its experiments.
         catalogue = Catalogue(_PluginList.model_validate(settings).plugins)
         config = Config.model_validate(with_whole_entries(settings), context=catalogue)
-        faults = "\n".join(find_faults(config, catalogue))
+        faults = "\n".join([*find_faults(config, catalogue), *credential_faults(config)])
     except ValidationError as error:
         faults = describe_invalid(error)
     if faults:
