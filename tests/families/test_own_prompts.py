@@ -131,11 +131,9 @@ def test_a_mistake_is_named(text, settings, cause):
         worded(text, **settings)
 
 
-def test_a_form_that_no_naming_would_replace_gives_a_warning():
-    worded()
-    assert not list(Prompts(prompts="p.csv", concepts=CONCEPTS).warnings())
-    [warning] = Prompts(prompts="p.csv", concepts=["parent", "child"]).warnings()
-    assert "[parent, parents]" in warning
+def test_a_concept_in_a_list_may_be_a_whole_term():
+    concepts = [{"word": "Parent", "unrelated": ["parents"]}, "child"]
+    assert worded(concepts=concepts)[1][1].text == "And parents of a zib?"
 
 
 def test_an_exact_answer_is_found_in_its_usual_forms():

@@ -1,7 +1,6 @@
 """Fill in a registry entry from a model's own files, without downloading its weights."""
 
 import json
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from math import ceil
@@ -11,6 +10,7 @@ from typing import Any
 from frr import limits
 from frr.errors import InputError
 from frr.inputs.files import read_json, read_text
+from frr.inputs.traces.thinking import thinking_ends
 from frr.models.fetching import (
     base_of,
     context_of,
@@ -23,9 +23,6 @@ from frr.models.fetching import (
 from frr.models.registry import Sampler, Source
 from frr.storage.files import atomic
 
-CLOSING_TAG = re.compile(r"[<\[◁]/[\w:]*think\w*[>\]▷]", re.IGNORECASE)
-_FINAL_CHANNEL = "<|channel|>final<|message|>"
-"""The text that ends thinking in the harmony format, which gpt-oss uses."""
 _BASE_MODEL_STOPS = ["[PLAN END]", "[STATEMENT]"]
 _WEIGHTS_SHARE = 0.6
 """The fraction of GPU memory that the weights may take. The rest is for the cache."""
@@ -78,8 +75,7 @@ def _read_entry(source: Source) -> dict[str, Any]:
         "chat": bool(template),
         "stop": [] if template else _BASE_MODEL_STOPS,
     }
-    tags = [_FINAL_CHANNEL] if _FINAL_CHANNEL in template else CLOSING_TAG.findall(template)
-    if tags := sorted(set(tags)):
+    if tags := sorted(thinking_ends(template)):
         entry["thinking_end"] = tags[0] if len(tags) == 1 else tags
     generation = read_json(folder / "generation_config.json")
     if generation.get("do_sample"):

@@ -11,6 +11,7 @@ from typing import Annotated, Literal, Self
 from pydantic import StringConstraints, model_validator
 
 from frr.base import Record
+from frr.inputs.traces.thinking import split_response
 from frr.prompts.problems import AnyProblem, ExpectedAnswer, ExpectedNumber
 from frr.prompts.records import Task
 from frr.scoring.choice import check_key, judge_choice
@@ -85,10 +86,10 @@ class Judge:
             thinking_tag: The tag that ends the thinking, if the model has one.
             truncated: Whether the response was cut off before the model ended it.
         """
-        if thinking_tag and thinking_tag in response:
-            response = response.partition(thinking_tag)[2]
-        elif thinking_tag and truncated:
+        said = split_response(response, thinking_tag, truncated).answer
+        if said is None:
             return Judgement(outcome="truncated")
+        response = said
         if self._settings.pattern:
             if truncated:  # The pattern might have matched again.
                 return Judgement(outcome="truncated")

@@ -43,7 +43,8 @@ def judge_traces(scoring: ScoringSettings, prompts: Path, traces: Path) -> list[
         length: int | None
         if isinstance(trace, Trace):
             problem = by_puzzle[trace.puzzle].problem
-            judgement = judge.judge(problem, trace.response, trace.thinking_tag, trace.truncated)
+            response = trace.opening + trace.response
+            judgement = judge.judge(problem, response, trace.thinking_tag, trace.truncated)
             length = len(trace.tokens) - trace.prompt_length
         else:
             try:

@@ -33,6 +33,7 @@ def score_trials(
         if rest := summary.pop("continuation"):
             response = "".join(trace.pieces[trace.prompt_length : rest.prefix_length]) + rest.text
             problem = by_puzzle[trial.puzzle].problem
+            response = trace.opening + response
             verdict = judge.judge(problem, response, trace.thinking_tag, rest.truncated)
             tokens = len(rest.tokens)
         outcomes.append(TrialOutcome(**summary, verdict=verdict, continuation_tokens=tokens))

@@ -1,7 +1,5 @@
 """A user's own prompts and answers, from a CSV or JSON Lines file."""
 
-import re
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -13,14 +11,23 @@ from frr.errors import InputError
 from frr.families.kind import Drawn, PuzzleCount, PuzzleSource, check_count
 from frr.families.prompts.files import Columns, read_questions, with_rivals
 from frr.families.prompts.wording import Question, QuestionSet
+from frr.inputs.datasets import local_file
 from frr.inputs.records import read_user_records
+from frr.namings.markup import PROMPT_BREAK
 from frr.namings.naming import Naming, Term
+
+
+def _word_of(entry: Any) -> str:
+    """Return the word of an entry, which is a word, a list of forms or a whole term."""
+    if isinstance(entry, dict):
+        return str(entry.get("word"))
+    return str(entry[0] if isinstance(entry, list) and entry else entry)
 
 
 def _by_name(given: Any) -> Any:
     """Key the entries by lower-case concept name. In a list, a concept is named by its word."""
     if isinstance(given, list):
-        given = {str(one[0] if isinstance(one, list) and one else one): one for one in given}
+        given = {_word_of(one): one for one in given}
     return {str(k).lower(): v for k, v in given.items()} if isinstance(given, dict) else given
 
 
@@ -34,7 +41,7 @@ Words = Annotated[
 def _count_prompts(given: dict[str, Any]) -> int:
     if not given.get("prompts"):
         raise InputError("a family with no `prompts` needs `puzzles`: how many traces to import")
-    path = Path(given["prompts"])
+    path = local_file(given["prompts"])
     heading = [given.get("columns", Columns()).prompt]
     return len(read_user_records(path, path.suffix.lower(), heading))
 
@@ -50,7 +57,7 @@ class Prompts(PuzzleSource):
 
     kind: Literal["prompts"] = "prompts"
     prompts: str | None = None
-    """The path of a `.csv`, `.tsv`, `.jsonl` or `.json` file. Imported traces need none."""
+    """A table or JSON file, or `hf://datasets/OWNER/NAME/SPLIT`. Imported traces need none."""
     columns: Columns = Columns()
     concepts: Words
     """The words that are replaced, measured and edited. Each may be a list of a word's forms."""
@@ -75,26 +82,13 @@ class Prompts(PuzzleSource):
         return Naming(name=CLEAN, terms=self.concepts | self.predicates)
 
     def user_files(self) -> list[Path]:
-        return [Path(self.prompts)] if self.prompts else []
+        return [local_file(self.prompts)] if self.prompts else []
 
     def listed_as(self) -> str | None:
         return "meanings" if len(self.meanings) > 1 else None
 
     def lacks_puzzles(self) -> str | None:
         return None if self.prompts else "the family has no `prompts`"
-
-    def warnings(self) -> Iterator[str]:
-        clean = self.own_clean_naming()
-        used = {w for one in self.questions for w in re.findall(r"\w+", one.text.lower())}
-        used -= {spelling for term in clean.terms.values() for spelling in term.spellings}
-        for name, term in clean.terms.items():
-            stems = {term.spellings[0], term.spellings[0].removesuffix("e")}
-            forms = {stem + ending for stem in stems for ending in ("s", "es", "ed", "ing")}
-            if unlisted := sorted(used & forms):
-                yield (
-                    f"the prompts hold {unlisted[0]!r}, which no naming replaces. If it is a form "
-                    f"of {name}, list it: [{term.word}, {', '.join(unlisted)}]"
-                )
 
     def shared(self) -> QuestionSet:
         kinds: dict[Kind, dict[str, Term]] = {"action": self.concepts, "predicate": self.predicates}
@@ -109,7 +103,8 @@ class Prompts(PuzzleSource):
         """Return all the prompts joined into one. Raise an InputError if a concept is unused."""
         if not self.prompts:
             return None
-        text = "\n".join(part for one in self.questions for part in (one.text, *one.choices))
+        parts = (part for one in self.questions for part in (one.text, *one.choices))
+        text = PROMPT_BREAK.join(parts)
         clean = self.own_clean_naming()
         said = {concept for concept, _, _ in clean.find(text)}
         if unused := sorted(clean.terms.keys() - said - self.meanings.keys()):
@@ -128,7 +123,7 @@ class Prompts(PuzzleSource):
         """Every record of the user's file, in the file's order."""
         if not self.prompts:
             return []
-        questions = read_questions(Path(self.prompts), self.columns)
+        questions = read_questions(local_file(self.prompts), self.columns)
         check_count(self.puzzles, len(questions))
         return questions
 
