@@ -132,6 +132,33 @@ def test_branches_share_one_pass_and_the_tokens_that_they_start_with():
     assert counts == [63, 1 + 4 + 4 * 3]
 
 
+def options_after(text):
+    """Return requests that score three options after each of two questions, with some edits."""
+    requests = []
+    for edited in ((), (40, 62), (62,)):
+        for question in ([7, 8, 9, 4], [7, 8, 6, 4]):
+            edits = (Edit("mix", table(1), edited, (0,) * len(edited), 0.5),) if edited else ()
+            for option in ([11], [12], [12, 13, 14]):
+                requests.append(Score(tokens=text + question + option, edits=edits, start=64))
+    return requests
+
+
+@pytest.mark.parametrize("architecture", [*PLAIN_ARCHITECTURES, "gemma2"])
+def test_the_options_of_a_question_match_the_plain_model(architecture):
+    model, engine = random_model(architecture), TransformersEngine(random_model(architecture))
+    requests = options_after([*range(20, 80)]) + options_after([*range(100, 160)])
+    for request, found in zip(requests, in_order(engine.score(requests)), strict=True):
+        np.testing.assert_allclose(found, plain.score(model, request), atol=2e-4)
+
+
+def test_the_options_of_a_question_share_its_tokens_even_where_they_are_edited():
+    model = random_model()
+    counts = count_tokens(model.model.embed_tokens)
+    list(TransformersEngine(model).score(options_after([*range(20, 80)])))
+    # The text is read once. Each question with an edit at position 40 reads on from there, once.
+    assert sum(counts) < 64 + 2 * 26 + 4 * 6
+
+
 GROUPED = {"num_attention_heads": 8, "num_key_value_heads": 2, "sliding_window": None}
 
 

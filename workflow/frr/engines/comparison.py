@@ -65,6 +65,15 @@ def last_scores(given: Given) -> list[Score]:
     return [Score(**one, start=len(one["tokens"]) - _SCORED_TOKENS) for one in given]
 
 
+def option_scores(given: Given) -> list[Score]:
+    """Return requests that score two options after each sequence, one of them of two tokens."""
+    return [
+        Score(**one | {"tokens": one["tokens"] + option}, start=len(one["tokens"]))
+        for one in given
+        for option in (one["tokens"][1:2], one["tokens"][2:4])
+    ]
+
+
 def continuations(given: Given) -> list[Generate]:
     """Return requests that extend each sequence greedily by `NEW_TOKENS` tokens."""
     return [Generate(**one, max_tokens=len(one["tokens"]) + NEW_TOKENS) for one in given]

@@ -142,6 +142,11 @@ class Score(Request):
             raise ValueError("`start` must be at least 1 and less than the number of tokens")
 
     @property
+    def first_needed(self) -> int:
+        """The first position that is edited, or whose logits are needed."""
+        return min(self.start - 1, self.first_edited)
+
+    @property
     def key(self) -> str:
         return digest("score", list(self.tokens), self.edits_key, self.start)
 

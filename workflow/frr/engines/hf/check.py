@@ -20,7 +20,8 @@ def mismatches(engine: Engine, model: Any, text: Sequence[int], longest: int) ->
     config = model.config.get_text_config()
     short = compare.uneven_batch(text, config.num_hidden_layers, config.hidden_size)
     captures = compare.last_states([*short, *compare.branches(text)], (0, config.num_hidden_layers))
-    scored = map(compare.last_scores, (short, compare.long_sequence(text, longest)))
+    scored = [compare.last_scores(one) for one in (short, compare.long_sequence(text, longest))]
+    scored.append(compare.option_scores(short[1:]))
     with closing(PlainEngine(model)) as plain:
         errors = {
             "states": compare.states_error(engine.capture(captures), plain.capture(captures)),

@@ -1,7 +1,6 @@
 """The transformers engine."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from itertools import groupby, pairwise
@@ -12,11 +11,11 @@ import torch
 
 from frr.engines.hf.batch import Batch
 from frr.engines.hf.blocks import PLAIN_ARCHITECTURES, chunked_mlps, recording, resuming
+from frr.engines.hf.branches import TREE_TOKENS, BranchReader
 from frr.engines.hf.cache import KeysValues, contents, stem_length
 from frr.engines.hf.decoding import BatchDecoder
 from frr.engines.hf.slots import SlotBatch
 from frr.engines.hf.stem import MIN_SHARED_TOKENS, Stem
-from frr.engines.hf.tree import Tree
 from frr.engines.hooked import HookedRequest
 from frr.engines.hooks import Hooks
 from frr.engines.interface import (
@@ -38,8 +37,8 @@ _RESUMED_PASSES = 4
 _JOINING_PASSES = 2
 # Additions to a shared start are padded to the longest in their batch.
 _LONGEST_ADDITION = 64
-# A tree's mask has a row for each of its tokens, and a column for each of its stem's as well.
-_TREE_TOKENS = 512
+# Scores of more tokens than this are batched, since a tree holds all its logits at once.
+_LONGEST_OPTION = 16
 
 
 class TransformersEngine:
@@ -109,6 +108,11 @@ class TransformersEngine:
                 yield from self._score_conditions(conditions)
             else:
                 others += conditions
+        if self._plain_attention:
+            options = _options_among({index: requests[index] for index in others})
+            reader = BranchReader(self._model, self._hooks, self._stem)
+            yield from zip(options, reader.score(list(options.values())), strict=True)
+            others = [index for index in others if index not in options]
         remaining = [requests[index] for index in others]
         shared = _shared_starts(remaining, [request.start - 1 for request in remaining])
         for group in self._groups([len(request.tokens) for request in remaining]):
@@ -121,7 +125,7 @@ class TransformersEngine:
         """Whether skipping unedited blocks repays the pass that records them, and fits one pass."""
         depth, first = len(self._hooks.blocks), conditions[0]
         skipped = [_unedited_blocks(request, depth) for request in conditions]
-        rest = len(first.tokens) - min(_first_needed(request) for request in conditions)
+        rest = len(first.tokens) - min(request.first_needed for request in conditions)
         scored = len(first.tokens) - first.start
         fits = rest <= _RESUMED_PASSES * self._prefill_tokens and scored <= self._prefill_tokens
         return self._plain_blocks and fits and sum(skipped) > max(skipped)
@@ -130,7 +134,7 @@ class TransformersEngine:
         """Score one text under several edits, starting each at its first edited layer."""
         blocks, tokens = self._hooks.blocks, next(iter(conditions.values())).tokens
         skipped = {i: _unedited_blocks(request, len(blocks)) for i, request in conditions.items()}
-        stem = self._stem.of(tokens[: min(map(_first_needed, conditions.values()))])
+        stem = self._stem.of(tokens[: min(one.first_needed for one in conditions.values())])
         rest = tokens[stem_length(stem) :]
         layers = set(skipped.values())
         with recording(blocks, layers - {0}) as states:
@@ -161,8 +165,9 @@ class TransformersEngine:
         for additions, indices in groupby(range(len(requests)), is_short_addition):
             run = list(indices)
             if additions and self._plain_attention:
-                branches = [(requests[i], shared[i]) for i in run]
-                yield from zip(run, self._capture_branches(branches, stem, depth), strict=True)
+                reader = BranchReader(self._model, self._hooks, stem)
+                sums = reader.capture([(requests[i], shared[i]) for i in run], depth)
+                yield from zip(run, sums, strict=True)
                 continue
             if additions:
                 lengths = [len(requests[index].needed_tokens) for index in run]
@@ -183,26 +188,6 @@ class TransformersEngine:
                 yield run[at], sums
             for index in lender:
                 yield index, self._capture_after([last], _hooked_captures([last]), [[]], stem)[0]
-
-    def _capture_branches(
-        self, branches: Sequence[tuple[Capture, int]], stem: Stem, depth: int
-    ) -> Iterator[list[Floats]]:
-        """Capture short additions in order, each given with the length of its shared start."""
-        waiting = deque(branches)
-        while waiting:
-            first, shared = waiting[0]
-            tree = Tree(first.tokens, stem.of(first.tokens[:shared]))
-            joined: list[HookedRequest] = []
-            while waiting and len(tree) < _TREE_TOKENS:
-                request, shared = waiting[0]
-                fork = tree.fork_of(request.tokens, request.first_needed)
-                if joined and shared - fork >= MIN_SHARED_TOKENS:
-                    break  # It continues another text.
-                waiting.popleft()
-                joined += _hooked_captures([request])
-                tree.add(request.needed_tokens, request.first_needed, joined[-1])
-            tree.read(self._model, self._hooks, stop_after=depth)
-            yield from (hooked.finish(self._width) for hooked in joined)
 
     def _capture_whole(self, requests: Sequence[Capture]) -> Iterator[tuple[int, list[Floats]]]:
         """Capture requests that are pooled throughout, so a shared prefix is hooked as well."""
@@ -278,13 +263,32 @@ def _scores(requests: Sequence[Score], batch: Batch, tokens_per_pass: int) -> li
     return [np.array(values, np.float32) for values in scores]
 
 
+def _options_among(requests: Mapping[int, Score]) -> dict[int, tuple[Score, int]]:
+    """Return the requests that score a few tokens after the same text as a neighbour does.
+
+    Each comes with the length of the unedited start that it shares.
+    """
+    ordered = list(requests.values())
+    shared = _shared_starts(ordered, [request.start - 1 for request in ordered])
+    is_pair = [
+        (a.start, a.edits_key) == (b.start, b.edits_key)
+        and a.tokens[: a.start] == b.tokens[: b.start]
+        for a, b in pairwise(ordered)
+    ]
+    has_partner = map(any, pairwise([False, *is_pair, False]))
+    return {
+        index: (request, known)
+        for (index, request), known, paired in zip(
+            requests.items(), shared, has_partner, strict=False
+        )
+        if paired
+        and len(request.tokens) - request.start <= _LONGEST_OPTION
+        and len(request.tokens) - known <= TREE_TOKENS
+    }
+
+
 def _hooked_captures(requests: Sequence[Capture]) -> list[HookedRequest]:
     return [HookedRequest(len(r.needed_tokens), r.edits, r.pools) for r in requests]
-
-
-def _first_needed(request: Score) -> int:
-    """Return the first position that is edited, or whose logits are needed."""
-    return min(request.start - 1, request.first_edited)
 
 
 def _unedited_blocks(request: Request, depth: int) -> int:

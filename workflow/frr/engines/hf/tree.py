@@ -1,8 +1,9 @@
 """Many short continuations of one text, read in a single pass with a tree-shaped attention mask."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch.nn.attention import sdpa_kernel
 
@@ -11,6 +12,16 @@ from frr.engines.hf.cache import KeysValues, new_cache, stem_length, stop_keepin
 from frr.engines.hooked import HookedRequest, RequestChunk
 from frr.engines.hooks import Hooks
 from frr.engines.interface import common_length
+
+
+class _Row(NamedTuple):
+    """One token of the pass."""
+
+    token: int
+    position: int
+    parent: int | None
+    """The row of the token before, or None if that is the stem's."""
+    owner: HookedRequest | None
 
 
 class Tree:
@@ -23,14 +34,12 @@ class Tree:
     def __init__(self, tokens: Sequence[int], stem: KeysValues) -> None:
         """Start with no branches. `stem` is the cache of the first of these tokens."""
         self._stem, self._stem_tokens = stem, tokens[: stem_length(stem)]
-        self._tokens: list[int] = []
-        self._paths: list[tuple[int, tuple[int, ...]]] = []
-        """For each row, how many of the stem's tokens it attends to, and which rows."""
-        self._shared_rows: dict[tuple[int, tuple[int, ...], int], int] = {}
-        self._hooked: list[tuple[HookedRequest, int, int]] = []
+        self._rows: list[_Row] = []
+        self._number_of: dict[_Row, int] = {}
+        self._first_rows: dict[HookedRequest, int] = {}
 
     def __len__(self) -> int:
-        return len(self._tokens)
+        return len(self._rows)
 
     def fork_of(self, tokens: Sequence[int], first_needed: int) -> int:
         """Return where a sequence leaves the stem, if its states are needed from a position on."""
@@ -39,21 +48,21 @@ class Tree:
     def add(self, tokens: Sequence[int], first_needed: int, hooked: HookedRequest) -> list[int]:
         """Add a sequence as a branch, and return the rows of its positions from `first_needed` on.
 
-        From its first edited or pooled position on, a branch has rows of its own.
+        From its first edited or pooled position on, a branch shares rows only with branches that
+        have the same `hooked`. Those must have the same tokens up to its length.
         """
-        fork = self.fork_of(tokens, first_needed)
-        path: tuple[int, ...] = ()
+        fork, first_hooked = self.fork_of(tokens, first_needed), hooked.first_needed
+        has_work = first_hooked < hooked.length
+        path: list[int] = []
         for position, token in enumerate(tokens[fork:], fork):
-            row = len(self)
-            if position < hooked.first_needed:
-                row = self._shared_rows.setdefault((fork, path, token), row)
-            path += (row,)
-            if row == len(self):
-                self._tokens.append(token)
-                self._paths.append((fork, path))
-        if hooked.first_needed < len(tokens):
-            self._hooked.append((hooked, hooked.first_needed, path[hooked.first_needed - fork]))
-        return list(path[first_needed - fork :])
+            owner = hooked if has_work and position >= first_hooked else None
+            row = _Row(token, position, path[-1] if path else None, owner)
+            path.append(self._number_of.setdefault(row, len(self)))
+            if path[-1] == len(self):
+                self._rows.append(row)
+        if has_work:
+            self._first_rows[hooked] = path[first_hooked - fork]
+        return path[first_needed - fork :]
 
     def read(
         self, model: Any, hooks: Hooks, logits_at: Sequence[int] = (), stop_after: int | None = None
@@ -61,18 +70,19 @@ class Tree:
         """Read all branches with their edits and pools. Return the float32 logits of these rows."""
         cache = new_cache(len(hooks.blocks), [self._stem])
         stop_keeping(cache)
-        positions = [fork + len(path) - 1 for fork, path in self._paths]
         inputs = {
-            "input_ids": torch.tensor([self._tokens], device=model.device),
-            "position_ids": torch.tensor([positions], device=model.device),
+            "input_ids": torch.tensor([[row.token for row in self._rows]], device=model.device),
+            "position_ids": torch.tensor(
+                [[row.position for row in self._rows]], device=model.device
+            ),
             "attention_mask": self._mask(model.dtype).to(model.device),
             "past_key_values": cache if self._stem else None,
             "use_cache": bool(self._stem),
         }
-        chunks = [
-            RequestChunk(hooked, start, hooked.length - start, row, typical_rows=range(len(self)))
-            for hooked, start, row in self._hooked
-        ]
+        chunks = []
+        for hooked, row in self._first_rows.items():
+            start = hooked.first_needed
+            chunks.append(RequestChunk(hooked, start, hooked.length - start, row, range(len(self))))
         with hooks.step(chunks, stop_after), sdpa_kernel(REPEATABLE_KERNELS):
             if logits_at:
                 with logits_of_rows(model, logits_at):
@@ -83,8 +93,12 @@ class Tree:
     def _mask(self, dtype: torch.dtype) -> torch.Tensor:
         """Return what is added to the attention scores, as [1, 1, row, stem token or row]."""
         cached = len(self._stem_tokens)
-        mask = torch.full((len(self), cached + len(self)), torch.finfo(dtype).min, dtype=dtype)
-        for row, (fork, path) in enumerate(self._paths):
-            mask[row, :fork] = 0
-            mask[row, [cached + earlier for earlier in path]] = 0
-        return mask[None, None]
+        sees = np.zeros((len(self), cached + len(self)), bool)
+        for number, row in enumerate(self._rows):
+            if row.parent is None:
+                sees[number, : row.position] = True
+            else:
+                sees[number] = sees[row.parent]
+            sees[number, cached + number] = True
+        hidden = torch.from_numpy(~sees)[None, None]
+        return torch.zeros(hidden.shape, dtype=dtype).masked_fill_(hidden, torch.finfo(dtype).min)
