@@ -190,3 +190,17 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, monkeypatch, name, conten
     monkeypatch.setattr(limits, "DATA_BYTES", 100_000)
     with pytest.raises(InputError, match=message):
         questions(tmp_path, name, content)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        '```csv\ntext\n"One, two."\nThree.\n```\n',
+        'text,\n"One, two.",\nThree.,\n',
+        "text\nOne, two.\nThree.\n",
+    ],
+)
+def test_a_single_column_is_read_inside_a_fence_or_with_spare_commas(tmp_path, saved):
+    (path := tmp_path / "texts.csv").write_text(saved)
+    records = read_user_records(path, ".csv", ["text"])
+    assert [record for _, record in records] == [{"text": "One, two."}, {"text": "Three."}]

@@ -82,17 +82,20 @@ def _read_csv(path: Path, one_of: Collection[str], limit: int) -> _Rows:
     csv.field_size_limit(limits.TRACE_CHARACTERS)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        return [[cell.rstrip() for cell in row] for row in reader]
+        rows = [[cell.rstrip() for cell in row] for row in reader]
     except csv.Error as error:
         raise InputError(f"{path} is not valid CSV at line {reader.line_num}: {error}") from error
+    # A table that is copied from a chat or a README comes inside a code fence.
+    return [[] if re.fullmatch(r"```\w*", "".join(row)) else row for row in rows]
 
 
 def _delimiter(lines: list[str], one_of: Collection[str]) -> str:
     """Return the commonest delimiter in the line that is most likely the header."""
     cell = rf"(?:^|[,;\t])[ \"]*(?:{'|'.join(map(re.escape, one_of))})[ \"]*(?=[,;\t]|$)"
-    headed = [line for line in lines if one_of and re.search(cell, line, re.IGNORECASE)] or lines
+    headed = [line for line in lines if one_of and re.search(cell, line, re.IGNORECASE)]
     # A title may consist of a column's name alone, so prefer a line that has several cells.
-    header = next((line for line in headed[:2] if re.search(r"[^,;\t][,;\t]+[^,;\t]", line)), "")
+    several = (line for line in (headed or lines)[:2] if re.search(r"[^,;\t][,;\t]+[^,;\t]", line))
+    header = next(several, headed[0] if headed else "")
     return max("\t;,", key=re.sub(r'"[^"]*"', "", header).count)
 
 
