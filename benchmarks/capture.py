@@ -17,7 +17,7 @@ from benchmarks.workload import Workload
 from frr.engines.hf.engine import TransformersEngine
 from frr.representations.dump import read_view
 from frr.representations.sampling import Sampling
-from frr.traces.mentions import find_mentions
+from frr.traces.outline import Outline
 from frr.traces.records import Trace
 
 PEERS = {"capture_vs_lens": "transformer-lens", "capture_vs_nnsight": "nnsight"}
@@ -90,10 +90,9 @@ class Captures:
     def _weights(self, trace: Trace) -> torch.Tensor:
         """[slot, token], so that a baseline pools with one product a layer."""
         sampling = self._sampling(len(trace.tokens))
-        mentions = find_mentions(trace, self._workload.naming)
-        _, pool = sampling.plan(
-            sampling.views()["depth"], mentions, sampling.clock(trace), self._workload.concepts
-        )
+        outline, concepts = Outline.of(trace, self._workload.naming), self._workload.concepts
+        clock = sampling.clock(outline, concepts)
+        _, pool = sampling.plan(sampling.views()["depth"], outline.mentions, clock, concepts)
         weights = torch.zeros(pool.slots, len(trace.tokens))
         for start, end, slot in pool.spans:
             weights[slot, start:end] += 1 / (end - start)

@@ -20,6 +20,32 @@ smollm2-135m:
   chat: false
   stop: ["[PLAN END]", "[STATEMENT]"]
 
+smollm2-360m:
+  <<: *smollm2
+  source: HuggingFaceTB/SmolLM2-360M
+  revision: f8027fd0eaeea54caa13c31d31b9fdc459c38b49
+  layers: 32
+  chat: false
+  stop: ["[PLAN END]", "[STATEMENT]"]
+  cpu_dtype: fastest
+  tokens_per_second: 20
+  billion_parameters: 0.36
+  width: 960
+  kv_width: 320
+
+smollm2-1.7b-instruct:
+  <<: *smollm2
+  source: HuggingFaceTB/SmolLM2-1.7B-Instruct
+  revision: 31b70e2e869a7173562077fd711b654946d38674
+  layers: 24
+  cpu_dtype: fastest
+  cpus: 2
+  memory_gb: 12
+  tokens_per_second: 8
+  billion_parameters: 1.7
+  width: 2048
+  kv_width: 2048
+
 smollm3-3b:
   source: HuggingFaceTB/SmolLM3-3B
   revision: fcdab600285a1a9288ed2b08a38e2499bb9cca79

@@ -20,10 +20,10 @@ from frr.analysis.rise_verdicts import MEASURE_OF, judge_rise
 from frr.analysis.rises import Readings, ViewSamples, curves_of, level_rows, rise_rows
 from frr.analysis.samples import Sample
 from frr.analysis.scope import VerdictScope
-from frr.representations.rereading import VIEWS
 from validation.outcomes import Outcome
 
 Sizes = Sequence[float]
+VIEWS = ("joint", "sentences", "short_memory", "placebo", "filler")
 CONCEPTS, WIDTH, STEP = 4, 48, 100
 CLEAN_SHARE = 1.5
 FLAT, RISING = (0.3,), (0.3, 0.3, 0.9)

@@ -112,7 +112,9 @@ def windows(**changes):
 )
 def test_the_scope_says_what_was_read_and_what_limits_it(changes, lowest_accuracy, said):
     table = windows(**changes)
-    traces = scope_of_traces(table, pd.DataFrame({"naming": ["clean"], "low": [lowest_accuracy]}))
+    traces = scope_of_traces(
+        table.assign(only_read=False), pd.DataFrame({"naming": ["clean"], "low": [lowest_accuracy]})
+    )
     scope = scope_of_rise(traces, table, [3, 7])
     read = "before the thinking, and at tokens 300 to 800, counted from the start of the prompt"
     assert scope.columns()["scope"] == f"layers 3, 7; {read}{said}"

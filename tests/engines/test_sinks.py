@@ -7,12 +7,11 @@ from frr.base import Concept
 from frr.engines.hf.engine import TransformersEngine
 from frr.engines.interface import Capture, Pool
 from frr.errors import EngineError
-from frr.representations.sampling import Sampling
+from frr.representations.sampling import Clock, Sampling
 from frr.traces.mentions import Mention
 from support import plain
 from support.contract import in_order
 from support.tiny import DEPTH, make_a_sink, random_model
-from support.traces import trace_of
 
 SAMPLING = Sampling(
     window=30, stride=30, pool=1, timestamps=(30,), layers=(1,), origin="prompt",
@@ -23,7 +22,7 @@ TOKENS, SINK = list(range(1, 41)), 20
 
 @pytest.mark.parametrize(("start", "spans"), [(0, []), (1, [(1, 3, 0)]), (2, [(1, 4, 0)])])
 def test_a_span_takes_in_the_token_before_it_unless_that_is_the_first(start, spans):
-    view, clock = SAMPLING.views()["depth"], SAMPLING.clock(trace_of([" a"] * 30, 0, 5))
+    view, clock = SAMPLING.views()["depth"], Clock(origin=0, thinking_end=30)
     concepts = [Concept(name="a", kind="action", arity=1)]
     counts, pool = SAMPLING.plan(view, [Mention("a", start, start + 2)], clock, concepts)
     assert list(pool.spans) == spans and counts.sum() == len(spans) and pool.skip_sinks

@@ -117,7 +117,7 @@ def test_the_scoring_settings_change_no_prompt(scoring):
         (ROWS + "Total,2\n", {}, "row 4: the row is a spreadsheet's total"),
         (ROWS + ROWS, {}, "row 4: it repeats the headings"),
         (ROWS + '"Open,x\n', {}, "not valid CSV"),
-        (ROWS, {"concepts": [*CONCEPTS, "cousin"]}, "no prompt .* word for cousin"),
+        (ROWS, {"concepts": [*CONCEPTS, "cousin"]}, "no record .* word for cousin"),
         (ROWS.replace("Ben", "Zib"), {}, "calls child 'Zib'"),
         (ROWS, {"scoring": "numeric"}, "row 2: the answer 'child' is not a number"),
         ("prompt;answer\nA parent, a child;0,125", {"scoring": "numeric"}, "decimal or thousands"),

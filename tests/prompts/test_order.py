@@ -8,12 +8,13 @@ import pytest
 
 from frr.base import CLEAN
 from frr.prompts.order import ListOrder
-from frr.representations.coverage import Outline, order_agreement
-from frr.stages.prompts import PromptsJob, word_puzzles
+from frr.representations.coverage import order_agreement
 from frr.stages.puzzles import PuzzlesJob, puzzles
 from frr.study.config.loading import load_config
 from frr.study.study import Study
+from frr.study.wording import PromptsJob, word_puzzles
 from frr.traces.mentions import Mention
+from frr.traces.outline import Outline
 from support.project import ROOT
 
 MEANINGS = {"buy": "to get for money", "sell": "to give for money", "lend": "to give for a time"}
@@ -60,7 +61,12 @@ def agreement(task, prompts):
     """Return how far the prompts agree on the order in which they first name the actions."""
     outlines = [
         Outline(
-            0, len(one.text), 0, False, [Mention(*found) for found in task.naming.find(one.text)]
+            0,
+            len(one.text),
+            0,
+            False,
+            [Mention(*found) for found in task.naming.find(one.text)],
+            [],
         )
         for one in prompts
     ]

@@ -10,6 +10,7 @@ from frr.engines.hf.engine import TransformersEngine
 from frr.engines.interface import Capture, Pool
 from frr.errors import InputError
 from frr.interventions.experiments import Condition
+from frr.interventions.placement import Placement
 from frr.interventions.probe import Probe
 from frr.interventions.trials import plan_trials
 from frr.interventions.vectors import VectorSource, derangement
@@ -144,7 +145,9 @@ PROBES = Catalogue().probes
 def trials(stored, puzzle=1, min_traces=1, **design):
     design = Experiment(**{"window": (20, 80), "timestamp": 90, "layers": [2]} | design)
     source = VectorSource(PROBES[design.probe], design, "x", stored, 0, min_traces)
-    planned = plan_trials(source, [TRACES["x"][puzzle][0]], naming_of("x"), "prompt")
+    planned = plan_trials(
+        source, [TRACES["x"][puzzle][0]], naming_of("x"), Placement(origin="prompt")
+    )
     return {trial.condition.name: trial for trial in planned}
 
 

@@ -8,6 +8,7 @@ import pytest
 from gguf import GGUFReader
 from safetensors import safe_open
 
+from frr.answering.records import ChosenAnswer
 from frr.api import open_study
 from frr.cli import main
 from frr.families.planning.wording import Puzzle
@@ -100,6 +101,12 @@ def test_the_dump_still_gives_the_stored_vectors_and_exports(study, folder, resu
         np.testing.assert_allclose(file.get_tensor("on"), vector, atol=1e-6)
     tensors = GGUFReader(folder / "on.gguf").tensors
     np.testing.assert_allclose([tensor.data for tensor in tensors], vector, atol=1e-6)
+
+
+def test_stored_answers_still_open():
+    [path] = STORED[2].glob("results/stored/answers/**/*.jsonl")
+    answers = read_records(path, "answers", ChosenAnswer)
+    assert [one.timestamp for one in answers] == [None, 1, 0] and answers[0].correct == 1
 
 
 def test_the_journal_still_gives_its_requests(study, results):

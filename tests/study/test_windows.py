@@ -11,12 +11,13 @@ from frr.analysis.rises import Readings, ViewSamples, curves_of, rise_rows
 from frr.analysis.samples import Sample
 from frr.base import Concept
 from frr.errors import InputError
-from frr.representations.coverage import Outline, cover
+from frr.representations.coverage import cover
 from frr.stages.windows import WindowsJob
 from frr.study.config.loading import load_config
 from frr.study.study import Study
 from frr.study.window_advice import Adviser
 from frr.traces.mentions import Mention
+from frr.traces.outline import Outline
 from support.project import ROOT
 
 ACTIONS = [Concept(name=name, kind="action", arity=1) for name in "ab"]
@@ -37,7 +38,7 @@ def job(family=(), **representations):
 def outline(puzzle, thinking, **places):
     mentions = [Mention(name, at, at + 1) for name, every in places.items() for at in every]
     mentions.sort(key=lambda mention: mention.start)
-    return Outline(puzzle, PROMPT, PROMPT + thinking, False, mentions)
+    return Outline(puzzle, PROMPT, PROMPT + thinking, False, mentions, [])
 
 
 def test_a_percent_is_of_each_traces_own_thinking():
@@ -87,7 +88,7 @@ def has_intervals(traces, sampling):
     for naming, each in traces.items():
         coverage = cover(each, sampling, ACTIONS)
         counts = coverage.spans.clip(max=1).astype("f4")
-        ends = np.array([sampling.clock(trace).thinking_end for trace in each])
+        ends = np.array([sampling.clock(trace, []).thinking_end for trace in each])
         sums = rng.normal(size=(*counts.shape, 5)).astype("f4")
         samples[naming] = Sample(coverage.puzzles, ends, counts, sums)
     clean = samples.pop("clean", None)

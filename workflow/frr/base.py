@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import (
@@ -18,14 +19,21 @@ log = logging.getLogger("frr")
 
 Kind = Literal["action", "predicate"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-Unit = Literal["tokens", "percent"]
+Unit = Literal["tokens", "percent", "mentions"]
 """The unit in which timestamps and windows are measured."""
+WordTokens = Literal["mean", "last"]
+"""Which tokens stand for a word: all of them, by their mean, or only the last."""
 Selection = Literal["correct", "all"]
 """The choice of traces to use: only the correct ones, or all."""
 CLEAN = "clean"
 SWAPPED = ".swapped"
 """The suffix of a naming that reuses another naming's words for different concepts."""
-CONTROL_OF = {"short_memory": "joint", "placebo": "sentences", "filler": "sentences"}
+CONTROL_OF = {
+    "short_memory": "joint",
+    "placebo": "sentences",
+    "filler": "sentences",
+    "previous_token": "mentions",
+}
 """For each control of a rereading, the view that it is compared with."""
 SCREEN = ".screen"
 """The suffix of an experiment that screens another experiment, and of its group."""
@@ -81,6 +89,12 @@ class Concept(Record):
     name: str
     kind: Kind
     arity: int
+
+
+def main_concepts(concepts: Sequence[Concept]) -> list[Concept]:
+    """Return the actions, or the predicates if there are fewer than two actions to compare."""
+    by_kind = ([one for one in concepts if one.kind == kind] for kind in KINDS)
+    return next((each for each in by_kind if len(each) > 1), [])
 
 
 def is_obfuscated(naming: str) -> bool:

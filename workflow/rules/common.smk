@@ -107,6 +107,10 @@ def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
+TEXT_FAMILIES = [name for name, family in study.config.families.items() if family.is_read]
+OTHER_FAMILIES = [name for name in study.config.families if name not in TEXT_FAMILIES]
+
+
 def in_snakemake_report(path, category):
     """Mark an output for `snakemake --report`. Its rule needs the param `caption`."""
     return report(path, caption="caption.rst", category=category)
@@ -224,6 +228,20 @@ def of_experiment(pattern, author, name):
     )
 
 
+def steered_author(w):
+    """Name the author of the traces that a job of experiments edits. `w.author` is its model."""
+    return study.steered_traces(w.author, w.family, w.naming, w.group)
+
+
+def steered_traces(w):
+    return fill(layout.traces, **{**w, "author": steered_author(w)})
+
+
+def steering_vectors(w):
+    namings = study.vector_namings(w.author, w.family, w.naming, w.group)
+    return paths(study.vector_files(w.author, steered_author(w), w.family), naming=namings)
+
+
 def screen_trials(w):
     screens = study.screens(w.author, w.family, w.naming, w.group)
     return sorted(
@@ -237,9 +255,7 @@ def experiment_files(wildcards):
     return {
         "outcomes": of_experiment(layout.outcomes, author, wildcards.experiment),
         "vectors": paths(
-            layout.vectors,
-            author=author,
-            family=family,
+            study.vector_files(author, study.config.traces_steered(author, experiment), family),
             naming=study.edited_vector_namings(author, experiment),
         ),
     }

@@ -3,10 +3,8 @@ rule intervene:
         files=plugin_probes,
         model=fill(layout.model, model="{author}"),
         prompts=layout.prompts,
-        traces=layout.traces,
-        vectors=lambda w: paths(
-            layout.vectors, naming=study.vector_namings(w.author, w.family, w.naming, w.group)
-        ),
+        traces=steered_traces,
+        vectors=steering_vectors,
         screens=screen_trials,
     output:
         layout.trials,
@@ -21,7 +19,7 @@ rule score_trials:
     input:
         files=judge_files,
         prompts=layout.prompts,
-        traces=layout.traces,
+        traces=steered_traces,
         trials=layout.trials,
     output:
         layout.outcomes,

@@ -51,14 +51,21 @@ rule reduce:
         "python -P -m frr.stages reduce {params.options}"
 
 
-rule vectors:
-    """Pools steering vectors from the dumps of the puzzles that are not held out."""
-    input:
-        dumps=lambda w: paths(layout.dump, model=w.author, shard=extraction_shards(w)),
-        selected_by=extraction_scores,
-    output:
-        layout.vectors,
-    resources:
-        **cpu_job(mem_mb=4000, minutes=20),
-    shell:
-        "python -P -m frr.stages vectors {params.options}"
+# Steering vectors are pooled from the dumps of the puzzles that are not held out. `vectors` takes a
+# model's own traces, and `reader_vectors` another author's.
+for name, stored_as in dict(vectors=layout.vectors, reader_vectors=layout.reader_vectors).items():
+
+    rule:
+        name:
+            name
+        input:
+            dumps=lambda w: paths(
+                layout.dump, model=w.get("model", w.author), shard=extraction_shards(w)
+            ),
+            selected_by=extraction_scores,
+        output:
+            stored_as,
+        resources:
+            **cpu_job(mem_mb=4000, minutes=20),
+        shell:
+            "python -P -m frr.stages vectors {params.options}"

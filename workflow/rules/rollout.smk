@@ -17,6 +17,7 @@ rule rollout:
         layout.traces,
     wildcard_constraints:
         author=one_of(study.config.steerable),
+        family=one_of(OTHER_FAMILIES),
     priority: BEFORE_DUMPS
     threads: model_cpus("rollout")
     resources:
@@ -45,6 +46,8 @@ rule score:
         traces=layout.traces,
     output:
         layout.scores,
+    wildcard_constraints:
+        family=one_of(OTHER_FAMILIES),
     localrule: True
     shell:
         "python -P -m frr.stages score {params.options}"

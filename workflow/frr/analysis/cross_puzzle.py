@@ -53,12 +53,14 @@ class Grams(NamedTuple):
     """The products of the plain means, which the paper uses."""
 
 
-def gram_matrices(folds: Folds, groups: Array | None = None, jackknife: bool = False) -> Grams:
+def gram_matrices(
+    folds: Folds, groups: Array | None = None, jackknife: bool = False, floor: float = LEAST_SIGNAL
+) -> Grams:
     """Return both Gram matrices. With `jackknife`, each is [1 + fold left out, ...].
 
     Concepts are centred among those with the same value in `groups`, by default all together. One
     that is alone in its group is left out. Across puzzles, a naming is missing unless each of its
-    concepts has spans in two folds.
+    concepts has spans in two folds. With `floor` at 0, no squared length is raised.
     """
     concepts = folds.counts.shape[-1]
     groups = np.zeros(concepts) if groups is None else groups
@@ -75,7 +77,8 @@ def gram_matrices(folds: Folds, groups: Array | None = None, jackknife: bool = F
     has_direction = squared_lengths(plain) > _ROUNDING * (offset**2).sum(axis=-1)[:, None]
     plain, across = (_zero_missing(gram, has_direction.all(axis=-1)) for gram in (plain, across))
     lengths = squared_lengths(across)
-    np.maximum(lengths, LEAST_SIGNAL * squared_lengths(plain), out=lengths, where=lengths != 0)
+    if floor:
+        np.maximum(lengths, floor * squared_lengths(plain), out=lengths, where=lengths != 0)
     return Grams(across, plain) if jackknife else Grams(across[0], plain[0])
 
 

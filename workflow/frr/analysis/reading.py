@@ -39,6 +39,8 @@ class Reading(Record):
     statistics: StatisticsSettings
     seed: int
     unit: Unit = added("tokens")
+    geometry: bool = added(False)
+    """Whether the family asks for its concepts' distances to be compared."""
 
     def labels(self, naming: str | None = None) -> dict[str, str | bool]:
         """Return the leading cells of a row about one naming, or by default about all namings."""

@@ -48,11 +48,10 @@ class _Interval(NamedTuple):
     last_timestamp: int
     from_before_thinking: bool
 
-    def __str__(self) -> str:
-        start = f"timestamp {self.first_timestamp}"
-        if self.from_before_thinking:
-            start = "before the thinking"
-        return f"at layer {self.layer}, from {start} to timestamp {self.last_timestamp}"
+    def described(self, scope: VerdictScope) -> str:
+        first, last = (f"{scope.timestamp_name} {at}" for at in self[1:3])
+        start = scope.start if self.from_before_thinking else first
+        return f"at layer {self.layer}, from {start} to {last}"
 
 
 Tests = Mapping[str, Estimate]
@@ -83,7 +82,8 @@ def judge_rise(
         rise = every[best]["sentences"]
         last = every[best]["level"].value
         first = last - rise.value
-        reason = f"alignment in probe sentences rises from {first:.2f} to {last:.2f} {best}"
+        where = best.described(scope)
+        reason = f"alignment in probe sentences rises from {first:.2f} to {last:.2f} {where}"
         return _row(criterion, SUPPORTED, reason, best, rise, alpha)
     # The whole span at the first layer is fixed beforehand, so its interval needs no widening.
     at_first_layer = (one for one in every if one.layer == scope.layers[0])
@@ -104,7 +104,9 @@ def judge_rise(
         open_intervals = [one for one, _ in still_open]
         likeliest = max(open_intervals, key=lambda i: np.nan_to_num(every[i]["sentences"].value))
         goal = Goal(len(RISE_TESTS), len(every))
-        reason = _why_undecided(likeliest, every[likeliest], smallest, alpha, goal, shortfall)
+        reason = _why_undecided(
+            likeliest, every[likeliest], smallest, alpha, goal, shortfall, scope
+        )
         verdict = LACKS_DATA
     return _row(criterion, verdict, reason, whole, every[whole]["sentences"], ALPHA)
 
@@ -137,12 +139,18 @@ def _failed(tests: Tests, alpha: float) -> Sequence[str]:
 
 
 def _why_undecided(
-    interval: _Interval, tests: Tests, smallest: float, alpha: float, goal: Goal, shortfall: str
+    interval: _Interval,
+    tests: Tests,
+    smallest: float,
+    alpha: float,
+    goal: Goal,
+    shortfall: str,
+    scope: VerdictScope,
 ) -> str:
-    descriptions = RISE_TESTS | _FILLER_TEST
+    descriptions, where = RISE_TESTS | _FILLER_TEST, interval.described(scope)
     failed = _failed(tests, alpha)
     made = {descriptions[test]: tests[test] for test in failed if test in tests}
-    not_ruled_out = f"a rise of {smallest:g} is not ruled out {interval}"
+    not_ruled_out = f"a rise of {smallest:g} is not ruled out {where}"
     for description, estimate in made.items():
         if estimate.high() < smallest:
             return f"{not_ruled_out}, but {at_most(description, estimate.high())}"
@@ -155,12 +163,12 @@ def _why_undecided(
         return shortfall or _why_unknown(missing[0])
     if not failed:
         return (
-            f"alignment rises {interval}. But the prompts listed the rules in one order when the "
+            f"alignment rises {where}. But the prompts listed the rules in one order when the "
             "traces were written, and the thinking may repeat it: write traces with balanced orders"
         )
     if not made:
-        return f"alignment rises {interval}, but a control is missing: {ADD_CONTROLS}"
-    return f"{interval}, {too_small(made, smallest, goal, '`puzzles`')}"
+        return f"alignment rises {where}, but a control is missing: {ADD_CONTROLS}"
+    return f"{where}, {too_small(made, smallest, goal, '`puzzles`')}"
 
 
 def _why_unknown(estimate: Estimate) -> str:

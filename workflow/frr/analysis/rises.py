@@ -207,7 +207,7 @@ def rise_rows(curves: Mapping[str, Curve], readings: Readings) -> Iterator[Row]:
     squared_length = curves["sentences"].squared_length()
     for pair in readings.pairs():
         ends = {}
-        for view in ("joint", "sentences", "all_traces", *CONTROL_OF, "by_place"):
+        for view in ("joint", "sentences", "all_traces", "mentions", *CONTROL_OF, "by_place"):
             if view in curves:
                 namings = curves[CONTROL_OF.get(view, view)].namings_at(*pair)
                 ends[view] = [curves[view].cosines(time, namings) for time in pair]

@@ -31,6 +31,9 @@ class VerdictScope(NamedTuple):
     one_order: bool = False
     """Whether the prompts that the traces were written under name the actions in one order."""
     reread_in_balance: bool = False
+    start: str = "before the thinking"
+    """Describes the reading at the end of the prompt."""
+    timestamp_name: str = "timestamp"
 
     def limits(self) -> list[str]:
         """Return each reason why an effect that was not found may still exist, with its remedy."""
@@ -78,6 +81,8 @@ def scope_of_traces(windows: pd.DataFrame, accuracy: pd.DataFrame) -> VerdictSco
         mostly_cut_off=bool(namings["cut_off"].sum() > namings["traces"].sum() / 2),
         at_chance=bool((clean["low"].astype(float) <= chance).any()),
         thinks=bool(namings["thinking_median"].median() > 1),
+        start="before the text" if namings["only_read"].any() else "before the thinking",
+        timestamp_name="use" if (namings["unit"] == "mentions").any() else "timestamp",
     )
 
 
@@ -92,12 +97,15 @@ def scope_of_rise(
     if shared["unit"] == "percent":
         read = thinking * last / 100
         where = f"{times}% of the thinking, about {read:,.0f} tokens"
+    elif shared["unit"] == "mentions":
+        read = _obfuscated_namings(windows)["tokens_read"].median()
+        where = f"uses {times} of each word, about {read:,.0f} tokens"
     else:
         read = last - (prompt if shared["origin"] == "prompt" else 0)
         where = f"tokens {times}, counted from the start of the {shared['origin']}"
     return traces._replace(
         layers=layers,
-        tokens=f"before the thinking, and at {where}",
+        tokens=f"{traces.start}, and at {where}",
         mostly_prompt=bool(windows["prompt_share"].mean() > 0.5),
         mostly_unread=traces.thinks and bool(read < thinking / 2),
         one_order=bool(shared["order_agreement"] > ONE_ORDER),
@@ -117,6 +125,11 @@ def scope_of_edits(
     prompt = _obfuscated_namings(windows)["prompt_tokens"].median() if origin == "prompt" else 0
     in_prompt = sum(max(min(end, prompt) - start, 0) for start, end in edited)
     spans = " and ".join(f"{start} to {end}" for start, end in edited)
+    if traces.timestamp_name == "use":
+        places = [f"at uses {start + 1} to {end}" for start, end in edited if start < end]
+        if windows["only_read"].any():
+            places += dict.fromkeys(f"in the question after use {end}" for _, end in edited)
+        return traces._replace(layers=layers, tokens=f"edits {' and '.join(places)}")
     return traces._replace(
         layers=layers,
         tokens=f"edits at tokens {spans}, counted from the start of the {origin}",

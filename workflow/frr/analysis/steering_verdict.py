@@ -32,10 +32,6 @@ ADD_POSITIVE = (
     "`controls: [gaussian, shuffled]`"
 )
 ADD_NEGATIVE = "under `experiments`, add a negative probe with `controls: [shuffled]`"
-NOT_OWN_TRACES = (
-    "experiments edit only a model's own traces: list the model in its own `reads`, and see its "
-    "verdict there"
-)
 
 
 class _Setting(NamedTuple):

@@ -8,12 +8,12 @@ from frr import __version__
 from frr.archive import contents
 from frr.running.runner import Runner
 from frr.stages import rollout
-from frr.stages.prompts import PromptsJob, word_puzzles
 from frr.storage.files import atomic
 from frr.study.layout import Layout, existing_files, fill, paths
 from frr.study.leftovers import set_aside
 from frr.study.provenance import how_run
 from frr.study.study import Study
+from frr.study.wording import PromptsJob, word_puzzles
 from frr.traces.archive import ArchivedTrace, read_archived, write_archived
 
 
@@ -23,7 +23,7 @@ def save_traces(study: Study, outdated: Collection[Path]) -> Iterator[str]:
     Yield a line of progress for each naming. `outdated` holds the results that a run would remake:
     a model and family are skipped if the model or the puzzles are among them.
     """
-    for author, family in study.config.writings():
+    for author, family in study.config.generated_writings():
         needed = [
             Path(fill(one, model=author, family=family))
             for one in (study.layout.model, study.layout.puzzles)

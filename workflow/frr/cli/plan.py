@@ -31,7 +31,7 @@ def run(options: Namespace) -> None:
     folder = study_folder(options)
     study = folder.load()
     jobs = folder.jobs_to_run(*options.targets)
-    costs = Costs(study)
+    costs = Costs(study, count_tokens=True)
     rows = [(job.rule, 1, *costs.of(job.rule, job.wildcards)) for job in jobs]
     packs = plan_packs(study, costs, [(job.rule, job.wildcards) for job in jobs])
     for pack in packs:

@@ -11,9 +11,9 @@ OTHER = "other"
 _STEPS = {
     "preparation": ("models", "tasks", "downloads"),
     "traces": ("traces",),
-    "scores": ("scores", "outcomes"),
+    "scores": ("scores", "outcomes", "answers"),
     "activations": ("dumps", "rereadings", "mention_states"),
-    "vectors": ("representations", "vectors"),
+    "vectors": ("representations", "vectors", "reader_vectors"),
     "interventions": ("interventions",),
     "analyses": ("analysis", "behaviour", "statistics"),
     "tables": ("tables",),

@@ -14,7 +14,16 @@ from frr.lookup import import_all
 from frr.namings.files import SEEDED, read_namings
 from frr.namings.naming import Naming
 
-_MODULES = ("blocksworld", "logistics", "pddl", "gsm8k.source", "lexicon", "prompts.source")
+_MODULES = (
+    "blocksworld",
+    "logistics",
+    "pddl",
+    "gsm8k.source",
+    "lexicon",
+    "prompts.source",
+    "texts.source",
+    "graph",
+)
 
 FAMILY_KINDS: dict[str, type[PuzzleSource]] = {
     module.SOURCE.kind_name(): module.SOURCE for module in import_all(__name__, _MODULES)

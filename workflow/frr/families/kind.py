@@ -59,6 +59,10 @@ class PuzzleSource(Record):
     """A setting whose presence selects this kind, if a family gives no `kind`."""
     held_out_share: ClassVar[float | None] = None
     """The share of puzzles that is held out by default. None holds out 100, as the paper does."""
+    is_read: ClassVar[bool] = False
+    """Whether a model only reads the family's texts, and answers by likelihood."""
+    family_defaults: ClassVar[Mapping[str, Any]] = {}
+    """Defaults of this kind for the settings that every family has."""
 
     @abstractmethod
     def shared(self) -> PuzzleSet:
@@ -75,6 +79,14 @@ class PuzzleSource(Record):
     def own_clean_naming(self) -> Naming | None:
         """Return the concepts' original words if the user's settings list them, or else None."""
         return None
+
+    def typical_tokens(self) -> float | None:
+        """Return a generous guess at the length of a text that is only read, with no tokenizer."""
+        return None
+
+    def own_edges(self) -> tuple[tuple[str, str], ...]:
+        """Return the pairs of concepts that are neighbours, if the kind has such a structure."""
+        return ()
 
     def listed_as(self) -> str | None:
         """Return the template variable that lists the concepts, if the kind has such a list.

@@ -7,12 +7,14 @@ from statistics import fmean
 from typing import NamedTuple
 
 from frr.errors import DamagedFileError
+from frr.families.prompts.source import Prompts
+from frr.forecast.prompts import mean_prompt_tokens
 from frr.forecast.roofline import Roofline
+from frr.forecast.texts import TextWork
 from frr.models.fetching import read_model
 from frr.models.registry import ModelEntry
 from frr.prompts.records import Task
 from frr.representations.reduction import FOLDS
-from frr.representations.rereading import VIEWS
 from frr.representations.sampling import WHOLE_THINKING, View
 from frr.running.speeds import READING_SPEEDUP, Activity, Speeds, Work
 from frr.storage.records import read_about, read_header
@@ -45,12 +47,18 @@ class Costs:
     """Forecasts the cost of jobs, from the measurements of earlier jobs where there are any.
 
     `basis` records whether each figure that was used is measured or assumed.
+
+    Args:
+        count_tokens: Whether to tokenize a user's own texts and prompts, which takes some seconds.
+            One that is too long then raises an InputError.
     """
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, count_tokens: bool = False) -> None:
+        self._count_tokens, self._texts = count_tokens, TextWork(study)
         self._study, self._config, self._layout = study, study.config, study.layout
         self.basis: dict[str, str] = {}
         self._lengths = cache(self._find_lengths)
+        self._counted = cache(lambda rule, job: self._texts.of(rule, dict(job)))
         self._rate = cache(self._find_rate)
         self._concepts = cache(lambda family: len(checked_concepts(study, family)))
         self._vector_bytes = cache(self._find_vector_bytes)
@@ -58,12 +66,12 @@ class Costs:
 
     def of(self, rule: str, job: Wildcards) -> Cost:
         """Return a job's cost without loading its model, since jobs may share one load."""
-        if rule in ("reduce", "vectors"):
+        if rule in ("reduce", "vectors", "reader_vectors"):
             copies = 1 + FOLDS if rule == "reduce" else 1
             return Cost(bytes=self._activation_bytes({"model": job["author"], **job}, copies))
         if rule not in (*MODEL_RULES, "ask"):
             return Cost()
-        works = work_of(self._study, rule, job, self._lengths(job["author"], job["family"]))
+        works = self._works(rule, job)
         requests = sum(work.requests for work in works)
         written = sum(work.written for work in works)
         read = sum(work.read for work in works)
@@ -83,8 +91,14 @@ class Costs:
 
     def hours(self, rule: str, job: Wildcards) -> float:
         """Return the hours that a model job takes, without loading its model."""
-        works = work_of(self._study, rule, job, self._lengths(job["author"], job["family"]))
-        return sum(self._seconds(job[MODEL_RULES[rule]], work) for work in works) / 3600
+        model = job[MODEL_RULES[rule]]
+        return sum(self._seconds(model, work) for work in self._works(rule, job)) / 3600
+
+    def _works(self, rule: str, job: Wildcards) -> list[Work]:
+        lengths = self._lengths(job["author"], job["family"])
+        if self._count_tokens and self._config.families[job["family"]].is_read:
+            return self._counted(rule, tuple(job.items()))
+        return work_of(self._study, rule, job, lengths)
 
     def of_load(self, model: str) -> Cost:
         """Return the cost of loading a model once."""
@@ -104,8 +118,7 @@ class Costs:
         sampling = self._study.sampling(job["model"], job["author"], job["family"])
         lengths = self._lengths(job["author"], job["family"])
         end = lengths.total - lengths.prompt if sampling.origin == "response" else lengths.total
-        if sampling.unit == "percent":
-            end = WHOLE_THINKING
+        end = {"tokens": end, "percent": WHOLE_THINKING}.get(sampling.unit, sampling.timestamps[-1])
 
         def vectors(view: View) -> float:
             covered = (1 - (timestamp - end) / sampling.window for timestamp in view.timestamps)
@@ -117,7 +130,8 @@ class Costs:
     def _rereading_bytes(self, job: Wildcards) -> float:
         """Return the size of one trace's sums, if every kind of concept were reread."""
         sampling = self._study.sampling(job["model"], job["author"], job["family"])
-        views = len(VIEWS) + len(self._config.rereading.sentences if self._config.rereading else ())
+        design = self._study.rereading_design(job["family"])
+        views = 2 + design.every_mention + len(design.all_controls) + len(design.sentences)
         vectors = views * (1 + len(sampling.timestamps)) * len(sampling.layers)
         return vectors * self._concepts(job["family"]) * self._vector_bytes(job["model"])
 
@@ -146,6 +160,15 @@ class Costs:
     def _find_lengths(self, author: str, family: str) -> MeanLengths:
         limit = self._config.decoding.max_tokens
         subject = f"{author}, {family}: trace length"
+        settings = self._config.families[family]
+        if settings.is_read and self._count_tokens:
+            tokens = self._texts.lengths(author, family)
+            self.basis[subject] = (
+                f"counted: {fmean(tokens):,.0f} tokens, and at most {max(tokens):,}"
+            )
+            return MeanLengths(0, fmean(tokens))
+        if settings.is_read:
+            return MeanLengths(0, settings.typical_tokens() or limit)
         paths = Path().glob(as_glob(fill(self._layout.traces, author=author, family=family)))
         headers = []
         for path in paths:
@@ -166,6 +189,14 @@ class Costs:
         total = min(typical or limit, limit)
         origin = "the registry's typical_tokens" if total < limit else "decoding.max_tokens"
         self.basis[subject] = f"assumed: {total:,} tokens ({origin})"
+        if (
+            self._count_tokens
+            and isinstance(settings, Prompts)
+            and author in self._config.steerable
+        ):
+            prompt = mean_prompt_tokens(self._study, author, family)
+            self.basis[f"{author}, {family}: prompt length"] = f"counted: {prompt:,.0f} tokens"
+            return MeanLengths(prompt, max(total, prompt))
         return MeanLengths(min(_PROMPT_TOKENS, total / 2), total)
 
     def _find_rate(self, model: str, activity: Activity) -> float | Roofline:

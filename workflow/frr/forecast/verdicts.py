@@ -15,7 +15,6 @@ from frr.analysis.steering_verdict import (
     ADD_POSITIVE,
     C3_TESTS,
     CROSS_NAMING,
-    NOT_OWN_TRACES,
     POSITIVE_CONTROLS,
 )
 from frr.base import CLEAN
@@ -84,10 +83,9 @@ def _rise(study: Study, model: str, author: str, family: str, needs_clean: bool)
 
 def _gain(study: Study, model: str, author: str, family: str) -> Outlook:
     """Return the outlook for C3, which needs both positive and negative steering."""
-    if model != author:
-        return Outlook([NOT_OWN_TRACES])
     own = [study.config.experiments[name] for steered, name in study.runs() if steered == model]
     own = [e for e in own if study.config.family_of(e) == family and "accuracy" in e.outcomes]
+    own = [one for one in own if study.config.traces_steered(model, one) == author]
     obstacles: list[str] = []
     sizes, settings = [], []
     for probe, conditions, controls, advice in (

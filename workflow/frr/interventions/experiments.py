@@ -44,7 +44,7 @@ class Design(Record):
     """
     window: tuple[NonNegativeInt, PositiveInt]
     """The tokens [start, end) within which whole mentions are edited. The stored trace is kept up
-    to `end`.
+    to `end`. With `unit: mentions`, they are each word's uses after use `start`, up to use `end`.
     """
     timestamp: PositiveInt
     """The timestamp that the vectors come from. It must be in `representations.timestamps`."""
@@ -76,7 +76,7 @@ class Design(Record):
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         first = min(self.layers) if self.start_layer is None else self.start_layer
-        if self.window[0] >= self.window[1]:
+        if self.window[0] > self.window[1]:
             raise ValueError(f"window must start before it ends, not {list(self.window)}")
         if first > min(self.layers):
             raise ValueError(

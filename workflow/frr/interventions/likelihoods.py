@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from frr.engines.interface import Edit, Score
+from frr.interventions import questions
+from frr.interventions.terms import PlannedOutcome, Terms, log_odds
 from frr.interventions.trials import EXCHANGES, Trial
 from frr.namings.naming import Naming
 from frr.namings.rewriting import rewrite
@@ -13,37 +15,61 @@ from frr.scoring.wrong_answers import CORRUPTIONS, corrupted_answers
 SCORED_ANSWERS = {"log_likelihood": 1, "margin": 1 + CORRUPTIONS, "interchange": EXCHANGES**2}
 """The most texts that a trial scores, for each outcome."""
 
-Terms = list[tuple[float, Score]]
-"""Pairs of a weight and a request. The weight multiplies the request's mean log-probability."""
-
 
 class Likelihoods:
-    """Plans the scoring requests for the trials of one naming."""
+    """Plans the scoring requests for the trials of one naming.
+
+    Args:
+        prompts: The puzzles' prompts, or None if the traces are imported and have no reference
+            answer. The log-likelihood is then that of a trace's own next tokens.
+    """
 
     def __init__(
-        self, task: Task, prompts: Sequence[Prompt], encode: Callable[[str], list[int]]
+        self,
+        task: Task,
+        prompts: Sequence[Prompt] | None,
+        encode: Callable[[str], list[int]],
+        thinking_tag: str | None,
     ) -> None:
+        self._lead_in = task.lead_in(thinking_tag)
         self._task = task
         self._prompts = prompts
         self._encode = cache(encode)
-        self._corrupted = cache(lambda puzzle: corrupted_answers(task, prompts[puzzle]))
+        self._corrupted = cache(lambda puzzle: corrupted_answers(task, self._prompt(puzzle)))
 
-    def terms(self, trial: Trial) -> dict[str, Terms]:
-        """Return the terms of each outcome. An outcome that the puzzle does not allow has none."""
-        plans = {
-            "log_likelihood": self._plain,
+    def outcomes(self, trial: Trial) -> dict[str, PlannedOutcome]:
+        """Plan each outcome of a trial. One that its puzzle does not allow has no terms."""
+        plans: dict[str, Callable[[Trial], Terms]] = {
+            "log_likelihood": self._reference_likelihood,
             "margin": self._margin,
             "interchange": self._interchange,
         }
+        if self._task.is_read or self._prompts is None:
+            plans = {
+                "log_likelihood": questions.log_likelihood,
+                "margin": questions.margin,
+                "interchange": questions.interchange,
+            }
+        if trial.probe.likelihood_of == "continuation" or self._prompts is None:
+            plans["log_likelihood"] = self._continuation_likelihood
         wanted = trial.design.outcomes if trial.reached else ()
-        return {outcome: plan(trial) for outcome, plan in plans.items() if outcome in wanted}
+        planned: dict[str, PlannedOutcome] = {
+            name: PlannedOutcome(plan(trial)) for name, plan in plans.items() if name in wanted
+        }
+        if self._task.is_read and "accuracy" in wanted:
+            planned["accuracy"] = questions.accuracy(trial)
+        return planned
 
-    def _plain(self, trial: Trial) -> Terms:
-        """Return the term for the log-likelihood, in nats per token."""
-        if trial.probe.likelihood_of == "continuation":
-            tokens = trial.trace.tokens[: trial.prefix_length + trial.design.continuation_tokens]
-            return [(1, Score(tokens=tokens, edits=trial.edits, start=trial.prefix_length))]
+    def _reference_likelihood(self, trial: Trial) -> Terms:
         return [(1, self._answering(trial, self._reference(trial), trial.edits))]
+
+    def _continuation_likelihood(self, trial: Trial) -> Terms:
+        """Return the term for the trace's own next tokens, in nats per token."""
+        trace, start = trial.trace, trial.prefix_length
+        # A text that is only read ends with a token that is no part of it.
+        end = trace.thinking_end if self._task.is_read else len(trace.tokens)
+        tokens = trace.tokens[: min(start + trial.design.continuation_tokens, end)]
+        return [(1, Score(tokens=tokens, edits=trial.edits, start=start))] if start < end else []
 
     def _margin(self, trial: Trial) -> Terms:
         wrong = self._corrupted(trial.trace.puzzle)
@@ -78,18 +104,17 @@ class Likelihoods:
         rivals: Sequence[str],
         weight: float,
     ) -> Terms:
-        """Return terms for a whole answer's log-probability minus the mean of its rivals'."""
-        if not rivals:
-            return []
-        shares = [(weight, answer)] + [(-weight / len(rivals), rival) for rival in rivals]
-        scores = [(share, self._answering(trial, text, edits)) for share, text in shares]
-        # A score is a mean over tokens, so multiplying by their number gives the whole answer's.
-        return [(share * (len(score.tokens) - score.start), score) for share, score in scores]
+        right, *wrong = (self._answering(trial, text, edits) for text in (answer, *rivals))
+        return log_odds(right, wrong, weight)
 
     def _reference(self, trial: Trial) -> str:
-        return self._prompts[trial.trace.puzzle].reference
+        return self._prompt(trial.trace.puzzle).reference
+
+    def _prompt(self, puzzle: int) -> Prompt:
+        assert self._prompts is not None
+        return self._prompts[puzzle]
 
     def _answering(self, trial: Trial, answer: str, edits: tuple[Edit, ...]) -> Score:
         """Return a request to score an answer after the prefix and the text that ends thinking."""
-        before = trial.prefix + self._encode(self._task.lead_in(trial.trace.thinking_tag))
+        before = trial.prefix + self._encode(self._lead_in)
         return Score(tokens=before + self._encode(answer), edits=edits, start=len(before))

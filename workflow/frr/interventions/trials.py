@@ -1,18 +1,20 @@
 """Trials: one stored trace under one condition."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from frr.base import Name, Record
+from frr.answering.questions import PutQuestion
+from frr.base import Name, Record, added
 from frr.engines.interface import Edit, VectorTable
 from frr.interventions.experiments import Condition, Design
+from frr.interventions.placement import Placement, edited_mentions
 from frr.interventions.probe import Probe
 from frr.interventions.vectors import VectorSource, rotations
 from frr.namings.naming import Naming
-from frr.representations.sampling import Origin, origin_of
 from frr.scoring.scores import Judgement
-from frr.traces.mentions import Mention, find_mentions
+from frr.traces.mentions import Mention
+from frr.traces.outline import Outline
 from frr.traces.records import Trace
 
 EXCHANGES = 3
@@ -24,6 +26,18 @@ class Exchange(NamedTuple):
 
     partners: Mapping[str, str]
     edits: tuple[Edit, ...]
+
+
+class EditedQuestion(NamedTuple):
+    """A question after a trial's prefix. Its own mentions are edited along with the prefix's."""
+
+    question: PutQuestion
+    edits_by_exchange: Sequence[tuple[Edit, ...]]
+    """A trial with no exchanges has a single entry."""
+
+
+Ask = Callable[[Trace, Sequence[Mention], int], Sequence[PutQuestion]]
+"""Returns the questions to put in a trace with these mentions, at a cut."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +54,13 @@ class Trial:
     edits: tuple[Edit, ...]
     exchanges: tuple[Exchange, ...] = ()
     """The exchanges that the `interchange` outcome compares."""
+    questions: tuple[EditedQuestion, ...] = ()
+
+    @property
+    def edited_tokens(self) -> int:
+        """The most tokens that are edited in any one request."""
+        every = [self.edits, *(one.edits_by_exchange[0] for one in self.questions)]
+        return max(sum(len(edit.positions) for edit in edits) for edits in every)
 
     @property
     def prefix(self) -> list[int]:
@@ -50,13 +71,13 @@ def plan_trials(
     source: VectorSource,
     traces: Sequence[Trace],
     naming: Naming,
-    origin: Origin,
+    placement: Placement,
     kept: Collection[tuple[int, float]] = (),
+    ask: Ask = lambda *_: (),
 ) -> Iterator[Trial]:
     """Yield a trial for every condition of an experiment on each trace.
 
     Args:
-        origin: Where the experiment's window is counted from.
         kept: The (layer, scale) pairs that a screen kept. By default, all are run.
     """
     design = source.design
@@ -69,38 +90,41 @@ def plan_trials(
         for condition in design.conditions(kept)
         if condition.layer is not None
     }
-    for trace in traces:
-        end = origin_of(trace, origin) + design.window[1]
-        # A window may lie inside the prompt, but the model must still see all of it.
-        prefix_length = max(end, trace.prompt_length)
-        reached = prefix_length <= min(trace.thinking_end, len(trace.tokens) - 1)
-        mentions = edited_mentions(trace, naming, rows, design.window, origin) if reached else []
+
+    def edits_of(condition: Condition, mentions: Sequence[Mention]) -> list[tuple[Edit, ...]]:
+        """Return an entry for each exchange, or a single entry if there are no exchanges."""
         row_at = {
             position: rows[mention.concept]
             for mention in mentions
-            for position in range(mention.start, mention.end)
+            if mention.concept in rows
+            for position in placement.edited_tokens(mention)
         }
+        if not row_at or condition not in tables:
+            return [()] * max(len(partners), 1)
+        return [(_edit(source, condition, table, row_at),) for table in tables[condition]]
+
+    for trace in traces:
+        outline = Outline.of(trace, naming)
+        clock = placement.clock(outline, source.all_concepts)
+        # A window may lie inside the prompt, but the model must still see all of it.
+        cut = max(clock.position(design.window[1]), trace.prompt_length)
+        reached = design.window[1] <= clock.thinking_end and cut < len(trace.tokens)
+        mentions = edited_mentions(outline, clock, rows, design.window) if reached else []
+        put = ask(trace, outline.mentions, cut) if reached else ()
+        put = [question for question in put if question.about in (None, *rows)]
         for condition in design.conditions(kept):
-            # There is one entry for each exchange, or a single entry if there are no exchanges.
-            edits: list[tuple[Edit, ...]] = [()] * max(len(partners), 1)
-            if row_at and condition in tables:
-                edits = [(_edit(source, condition, table, row_at),) for table in tables[condition]]
-            exchanges = tuple(map(Exchange, partners, edits))
+            edits = edits_of(condition, mentions)
             yield Trial(
-                source.probe, design, condition, trace, prefix_length, reached, edits[0], exchanges
+                source.probe,
+                design,
+                condition,
+                trace,
+                cut,
+                reached,
+                edits[0],
+                tuple(map(Exchange, partners, edits)),
+                tuple(EditedQuestion(q, edits_of(condition, mentions + q.mentions)) for q in put),
             )
-
-
-def edited_mentions(
-    trace: Trace, naming: Naming, concepts: Collection[str], window: tuple[int, int], origin: Origin
-) -> list[Mention]:
-    """Return the mentions of these concepts that lie wholly in an experiment's window."""
-    start, end = (origin_of(trace, origin) + bound for bound in window)
-    return [
-        mention
-        for mention in find_mentions(trace, naming)
-        if mention.concept in concepts and start <= mention.start and mention.end <= end
-    ]
 
 
 def _edit(
@@ -133,6 +157,8 @@ class TrialSummary(Record):
     margin: float | None = None
     interchange: float | None = None
     """Like `margin`, this is in nats."""
+    accuracy: float | None = added(None)
+    """The share of the questions that are answered rightly, if the answers are by likelihood."""
 
 
 class Continuation(Record):
@@ -142,6 +168,10 @@ class Continuation(Record):
     tokens: list[int]
     text: str
     truncated: bool
+    whole_response: str | None = added(None)
+    """The prefix's response and then `text`, if another author wrote that prefix."""
+    thinking_tag: str | None = added(None)
+    """The text that ends the thinking in `whole_response`."""
 
 
 class TrialResult(TrialSummary):

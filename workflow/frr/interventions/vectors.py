@@ -61,10 +61,13 @@ class VectorSource:
     """How many traces must mention a concept, for its vector to be used."""
 
     @property
+    def all_concepts(self) -> Sequence[Concept]:
+        return next(iter(self.by_naming.values())).concepts
+
+    @property
     def concepts(self) -> list[Concept]:
         """The edited concepts, in the order of a table's rows."""
-        every = next(iter(self.by_naming.values())).concepts
-        return [concept for concept in every if concept.kind in self.design.kinds]
+        return [concept for concept in self.all_concepts if concept.kind in self.design.kinds]
 
     def table(self, condition: Condition, partners: Sequence[int] = ()) -> VectorTable:
         """Return the vectors that a condition writes. See `Ingredients` for `partners`."""

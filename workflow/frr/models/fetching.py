@@ -104,11 +104,18 @@ def base_of(settings: Source) -> Source | None:
     return named_base(settings, folder)
 
 
-def description_folder(settings: Source) -> Path:
+def description_folder(settings: Source, patterns: list[str] = _DESCRIPTIONS) -> Path:
     """Return a folder with the model's config and chat template, but perhaps no weights."""
-    own = _folder(settings, _DESCRIPTIONS)
+    own = _folder(settings, patterns)
     base = base_of(settings) if is_adapter(own) else None
-    return joined(_folder(base, _DESCRIPTIONS), own) if base else own
+    return joined(_folder(base, patterns), own) if base else own
+
+
+def tokenizer_folder(settings: Source) -> Path:
+    """Return a folder with the model's tokenizer as well, but perhaps no weights."""
+    return description_folder(
+        settings, [*_DESCRIPTIONS, "tokenizer.json", "special_tokens_map.json"]
+    )
 
 
 def files_on_disk(settings: Weights) -> list[Path]:

@@ -22,7 +22,9 @@ def stems(word: str) -> list[str]:
     return list(dict.fromkeys([word, *turkish.changed_stems(word), _VERB_ENDING.sub("", word)]))
 
 
-def same_form(found: Occurrence, source: Naming, target: Naming, after: str) -> str:
+def same_form(
+    found: Occurrence, source: Naming, target: Naming, after: str, word_of: str | None = None
+) -> str:
     """Return the form of the target's word that stands for a mention in the source's.
 
     That is the form at the same place in its list if the two lists pair up, or else the form with
@@ -30,8 +32,9 @@ def same_form(found: Occurrence, source: Naming, target: Naming, after: str) -> 
 
     Args:
         after: The text that follows the mention.
+        word_of: The concept whose word is wanted, if not the mentioned one.
     """
-    old, new = source.terms[found.concept], target.terms[found.concept]
+    old, new = source.terms[found.concept], target.terms[word_of or found.concept]
     if found.form is None:
         return new.word
     if _pair_up(old, new, target):

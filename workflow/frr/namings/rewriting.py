@@ -1,6 +1,6 @@
 """Rewriting a text from one naming into another, word for word."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from frr.namings.articles import labels_like_articles, with_agreeing_article
 from frr.namings.boundaries import can_end, can_start
@@ -19,12 +19,14 @@ def rewrite(
     target: Naming,
     keep: Callable[[int, int], bool] = lambda start, end: False,
     fix_articles: bool = False,
+    word_at: Mapping[int, str] | None = None,
 ) -> str:
     """Replace each mention with the target naming's word, keeping its inflection and capitals.
 
     Args:
         keep: Given a mention's start and end, says whether to leave the mention as it is.
         fix_articles: Whether to make "a" or "an" agree with the new word that follows it.
+        word_at: The concept whose word a mention gets in place of its own, by the mention's start.
     """
     upper = turkish.upper if source.is_turkish or target.is_turkish else str.upper
     changes = []
@@ -35,7 +37,13 @@ def rewrite(
         if found.verb:  # "Picked it up" becomes "attacked it".
             changes.append((found.start - 1, found.end, ""))
             said, place = f"{text[slice(*found.verb)]} {said}", found.verb
-        new = same_form(found, source, target, text[found.end : found.end + _CONTEXT])
+        new = same_form(
+            found,
+            source,
+            target,
+            text[found.end : found.end + _CONTEXT],
+            (word_at or {}).get(found.start),
+        )
         changes.append((*place, _same_capitals(said, new, upper)))
     return _apply(text, sorted(changes), fix_articles)
 

@@ -28,9 +28,9 @@ def accuracy_of(scores: list[Path]) -> pd.DataFrame:
         counts: Counter[str] = Counter(one.outcome for one in scored)
         accuracy = low = high = None  # Traces imported without a problem are not scored.
         if scored:
-            solved = pd.Series([one.outcome == "correct" for one in scored], dtype=float)
-            by_puzzle = solved.groupby([one.puzzle for one in scored]).agg(["sum", "size"])
-            accuracy = solved.mean()
+            answers = pd.DataFrame([one.right_of for one in scored], dtype=float)
+            by_puzzle = answers.groupby([one.puzzle for one in scored]).sum()
+            accuracy = answers[0].sum() / answers[1].sum()
             low, high = accuracy_interval(*by_puzzle.to_numpy().T)
         lengths = pd.Series([one.response_tokens for one in scored], dtype=float)
         rows.append(

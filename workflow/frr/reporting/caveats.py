@@ -22,6 +22,12 @@ def _groups_in(tables: Tables, name: str, keys: Sequence[str]) -> list[pd.DataFr
     return groups(tables[name], keys) if name in tables else []
 
 
+def _text_families(tables: Tables) -> set[str]:
+    """Return the families whose texts were only read."""
+    windows = tables.get("windows", pd.DataFrame())
+    return set(windows.loc[windows["only_read"], "family"]) if "only_read" in windows else set()
+
+
 def what_was_run(tables: Tables) -> Iterator[str]:
     """Yield a sentence for each author and each other reader, and one for the experiments."""
     for rows in groups(tables["accuracy"], _WRITING):
@@ -29,7 +35,13 @@ def what_was_run(tables: Tables) -> Iterator[str]:
         namings = sum(map(is_obfuscated, rows["naming"]))
         wording = " and the clean wording" if CLEAN in set(rows["naming"]) else ""
         worded = f"in {namings} obfuscated naming{'' if namings == 1 else 's'}{wording}"
-        if total := rows["traces"].sum():
+        if family in _text_families(tables):
+            replaced = rows.loc[rows["naming"].map(is_obfuscated), "accuracy"].mean()
+            yield (
+                f"{model} read {rows['puzzles'].max()} texts of {family} {worded}. At their end, "
+                f"it answered {replaced:.0%} of the questions rightly with the words replaced."
+            )
+        elif total := rows["traces"].sum():
             yield (
                 f"{model} answered {rows['puzzles'].max()} puzzles of {family} "
                 f"{worded if namings else 'in the clean wording'}, and was correct in "
@@ -79,7 +91,7 @@ def _caveats_by_subject(tables: Tables) -> Iterator[tuple[str, str]]:
                 f"{cut:,} of {total:,} traces were cut off at the token limit. Accuracy partly "
                 "reflects that limit, and the study says nothing about later thinking.",
             )
-        elif total and rows["correct"].sum() < total / 10:
+        elif total and (rows["accuracy"] * rows["traces"]).sum() < total / 10:
             yield subject, "the model rarely solves the task, so it may never learn the words."
         if rows["rewritten"].any():
             yield (

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from frr.base import is_obfuscated
-from frr.reporting.style import READING, groups, in_percent, subject
+from frr.reporting.style import READING, groups, subject, unit_of
 
 
 def explorer_data(table: pd.DataFrame | None) -> list[dict[str, Any]]:
@@ -30,7 +30,7 @@ def _grid(rows: pd.DataFrame) -> dict[str, Any]:
         by_time[int(timestamp)] = [None if pd.isna(one) else round(10_000 * one) for one in values]
     return {
         "name": subject(rows, READING),
-        "unit": "percent" if in_percent(rows) else "tokens",
+        "unit": unit_of(rows),
         "namings": namings,
         "obfuscated": list(map(is_obfuscated, namings)),
         "concepts": concepts["concept"].tolist(),

@@ -125,7 +125,7 @@ def _level(summary: pd.DataFrame) -> list[str]:
     if known.empty:
         return []
     row = known.iloc[0]
-    when = style.moment(known) + (" of the thinking" if style.in_percent(known) else "")
+    when = style.moment(known) + (" of the thinking" if style.unit_of(known) == "percent" else "")
     return [
         f"At layer {row['layer']} and {when}, {row['kind']}s align across namings "
         f"with a cosine of {row['leave_one_out']:z.2f} before any control (chance is 0)."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from frr.reporting import style
@@ -26,6 +27,29 @@ def band(axes: Axes, rows: pd.DataFrame, value: str, x: str = "timestamp", **loo
     mean, se = rows[value], rows[f"{value}_se"]
     axes.fill_between(rows[x], mean - se, mean + se, color=look["color"], alpha=0.18, linewidth=0)
     axes.plot(rows[x], mean, markersize=2.5, **look)
+
+
+def mark_readings(axes: Axes, panel: pd.DataFrame) -> dict[int, float]:
+    """Label the x axis with a panel's timestamps, and return the place of each on that axis.
+
+    Timestamps that grow by a factor, such as 1, 2, 4 and 8 uses, are spaced evenly.
+    """
+    times = np.unique(panel["timestamp"]).astype(int)
+    gaps = np.diff(times)
+    is_uneven = len(gaps) > 1 and gaps.max() > 3 * gaps.min()
+    places = np.arange(len(times)) if is_uneven else times
+    before = (
+        set(panel.loc[panel["before_thinking"], "timestamp"]) if "before_thinking" in panel else ()
+    )
+    start = "0" if style.unit_of(panel) == "mentions" else "\nend of prompt"
+    axes.set_xticks(places, [start if time in before else str(time) for time in times])
+    axes.set_xlabel(style.time_axis(panel))
+    return dict(zip(times.tolist(), places.tolist(), strict=True))
+
+
+def side_by_side(x: pd.Series[Any], line: int, lines: int) -> pd.Series[Any]:
+    """Shift the points of one of several lines a little, so that their intervals do not overlap."""
+    return x + 0.015 * float(np.ptp(x)) * (line - (lines - 1) / 2)
 
 
 def label_over_time(axes: Axes, panel: pd.DataFrame) -> None:

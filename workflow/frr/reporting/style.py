@@ -17,6 +17,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 READING = ("model", "traces_of", "family")
+_TIME_AXES = {
+    "tokens": "token position",
+    "percent": "percent of the thinking",
+    "mentions": "uses of each word",
+}
+_MOMENTS = {"tokens": "token {}", "percent": "{}%", "mentions": "use {}"}
 _TITLES = {"traces_of": "reading {}", "layer": "layer {}", "scale": "scale {:.3g}", "kind": "{}s"}
 
 
@@ -56,19 +62,18 @@ def subject(rows: pd.DataFrame, keys: Sequence[str]) -> str:
     return f"{title} (with rewritten traces)" if any(rows.get("rewritten", ())) else title
 
 
-def in_percent(table: pd.DataFrame) -> bool:
-    """Whether a table's timestamps are in percent of the thinking. Only then has it a `unit`."""
-    return "unit" in table and bool((table["unit"] == "percent").any())
+def unit_of(table: pd.DataFrame) -> str:
+    """Return the unit of a table's timestamps. A table in tokens may have no column for it."""
+    return str(next(iter(table["unit"].dropna() if "unit" in table else ()), "tokens"))
 
 
 def time_axis(table: pd.DataFrame) -> str:
-    return "percent of the thinking" if in_percent(table) else "token position"
+    return _TIME_AXES[unit_of(table)]
 
 
 def moment(table: pd.DataFrame, column: str = "timestamp") -> str:
     """Return the timestamp of a table's first row, with its unit."""
-    timestamp = table[column].iloc[0]
-    return f"{timestamp}%" if in_percent(table) else f"token {timestamp}"
+    return _MOMENTS[unit_of(table)].format(table[column].iloc[0])
 
 
 def at_reported_timestamps(alignment: pd.DataFrame) -> pd.DataFrame:

@@ -35,6 +35,7 @@ _WORDS = {
     "by_place": "by order in the prompt",
     "joint": "mentions, controlled",
     "short_memory": "mentions, with short memory",
+    "previous_token": "mentions, after the previous token alone",
 }
 _MOST_DIGITS, _NO_WIDTH = 9, 1e-8
 

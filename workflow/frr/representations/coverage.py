@@ -4,36 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from frr.base import Concept
-from frr.namings.naming import Naming
 from frr.representations.sampling import Counts, Sampling
-from frr.traces.mentions import Mention, find_mentions
-from frr.traces.records import Trace
-
-
-class Outline(NamedTuple):
-    """The parts of a trace that windows depend on. A large study's tokens would fill the memory."""
-
-    puzzle: int
-    prompt_length: int
-    thinking_end: int
-    cut_off: bool
-    """Whether the token limit ended its thinking."""
-    mentions: list[Mention]
-
-    @classmethod
-    def of(cls, trace: Trace, naming: Naming, cut_off: bool) -> "Outline":
-        mentions = find_mentions(trace, naming)
-        return cls(trace.puzzle, trace.prompt_length, trace.thinking_end, cut_off, mentions)
-
-    @property
-    def thinking_tokens(self) -> int:
-        return self.thinking_end - self.prompt_length
+from frr.traces.outline import Outline
 
 
 @dataclass(frozen=True)
@@ -74,7 +51,7 @@ def cover(traces: Sequence[Outline], sampling: Sampling, concepts: Sequence[Conc
     thinking = np.zeros(spans.shape[:2], bool)
     in_prompt, in_all = np.zeros((2, len(view.timestamps)))
     for row, trace in enumerate(traces):
-        clock = sampling.clock(trace)
+        clock = sampling.clock(trace, concepts)
         spans[row] = sampling.plan(view, trace.mentions, clock, concepts)[0]
         thinking[row] = clock.thinking_end >= np.array(view.timestamps)
         for column, timestamp in enumerate(view.timestamps):

@@ -28,7 +28,7 @@ from frr.storage.hdf5 import (
     open_hdf5,
 )
 from frr.storage.journal import Journal
-from frr.traces.mentions import find_mentions
+from frr.traces.outline import Outline
 from frr.traces.records import Trace
 
 CONCEPTS = TypeAdapter(tuple[Concept, ...])
@@ -62,9 +62,10 @@ def plan_dump(
         for name, view in views.items()
     }
     requests: dict[int, Capture] = {}
-    clocks = [sampling.clock(trace) for trace in traces]
+    outlines = [Outline.of(trace, naming) for trace in traces]
+    clocks = [sampling.clock(outline, concepts) for outline in outlines]
     for row, trace in enumerate(traces):
-        mentions = find_mentions(trace, naming)
+        mentions = outlines[row].mentions
         pools = []
         for name, view in views.items():
             counts[name][row], pool = sampling.plan(view, mentions, clocks[row], concepts)

@@ -17,7 +17,7 @@ from frr.namings.naming import Naming
 from frr.representations.dump import DumpContents, read_view
 from frr.representations.sampling import Sampling, View
 from frr.storage.hdf5 import open_hdf5
-from frr.traces.mentions import find_mentions
+from frr.traces.outline import Outline
 from frr.traces.records import Trace
 
 MENTIONS = "mentions"
@@ -46,9 +46,10 @@ def plan_mention_states(
     A state is the mean over a mention's span, as in a dump. The layers come from `sampling`.
     """
     names = [concept.name for concept in concepts]
+    outlines = [Outline.of(trace, naming) for trace in traces]
     found = [
-        [one for one in find_mentions(trace, naming) if one.concept in names and one.start > 0]
-        for trace in traces
+        [one for one in outline.mentions if one.concept in names and one.start > 0]
+        for outline in outlines
     ]
     most = max(map(len, found), default=0)
     counts = np.zeros((len(traces), most, len(names)), np.int32)
@@ -57,14 +58,14 @@ def plan_mention_states(
         spans = []
         for number, mention in enumerate(mentions):
             counts[row, number, names.index(mention.concept)] = 1
-            spans.append((sampling.span_start(mention.start), mention.end, number))
+            spans.append((*sampling.span(mention, sampling.preceding_token), number))
             places.append((mention.start, mention.end, trace.prompt_length, trace.thinking_end))
         if spans:
             pool = Pool(sampling.layers, len(spans), tuple(spans), skip_sinks=True)
             requests[row] = Capture(tokens=trace.tokens, pools=(pool,))
     contents = DumpContents(
         traces,
-        [sampling.clock(trace) for trace in traces],
+        [sampling.clock(outline, concepts) for outline in outlines],
         concepts,
         {MENTIONS: View(tuple(range(most)), sampling.layers, sampling.preceding_token)},
         {MENTIONS: counts},

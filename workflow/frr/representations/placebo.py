@@ -11,8 +11,7 @@ from itertools import pairwise
 from frr.base import derive_seed
 from frr.traces.mentions import Mention
 from frr.traces.records import Trace
-
-_SENTENCE_ENDS = tuple(".!?\N{IDEOGRAPHIC FULL STOP}\uff01\uff1f\N{DEVANAGARI DANDA}")
+from frr.traces.uses import ends_sentence
 
 
 def placebo_tokens(trace: Trace, mentions: Sequence[Mention], cuts: Collection[int]) -> list[int]:
@@ -44,6 +43,6 @@ def _sentence_end(trace: Trace, low: int, high: int, near: int) -> int:
     ends = [
         position + 1
         for position, piece in enumerate(trace.pieces[low:high], low)
-        if "\n" in piece or piece.rstrip().endswith(_SENTENCE_ENDS)
+        if ends_sentence(piece)
     ]
     return min(ends, key=lambda end: abs(end - near), default=near)

@@ -6,6 +6,8 @@ Each view holds the state of a concept's word before the thinking, and at each r
 - `sentences`: in fixed sentences, appended where the trace is cut. `sentence_N` is one of them.
 - `placebo`: in those sentences, after the same text with the words' uses shuffled.
 - `filler`: in those sentences, after filler text that is as long as the cut trace.
+- `mentions`: in every mention in the window, without the token before. Only geometry needs it.
+- `previous_token`: in those same mentions, each read with only the one token before it.
 """
 
 from collections.abc import Sequence
@@ -16,13 +18,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, PositiveInt
 
-from frr.base import CONTROL_OF, Distinct, Kind, Record
+from frr.base import Concept, Distinct, Kind, Record, added, main_concepts
+from frr.prompts.choices import WORD
 from frr.storage.hdf5 import open_hdf5
 
-VIEWS = ("joint", "sentences", *CONTROL_OF)
 BEFORE_THINKING = 0
 """In a stored rereading, the timestamp of the reading at the end of the prompt."""
-WORD = "{word}"
 
 
 def _ends_with_the_word(sentence: str) -> str:
@@ -62,6 +63,20 @@ class RereadingDesign(Record):
     """The controls to run. Without both `short_memory` and `placebo`, a rise can be ruled out but
     never supported.
     """
+    every_mention: bool = added(False)
+    """Whether every mention is read as well, in its context and after its previous token alone. A
+    family with `geometry` turns this on.
+    """
+
+    def concepts_among(self, concepts: Sequence[Concept]) -> list[Concept]:
+        """Return those of a family's concepts that are reread."""
+        return [one for one in concepts if one.kind in (self.kinds or ())] or main_concepts(
+            concepts
+        )
+
+    @property
+    def all_controls(self) -> tuple[str, ...]:
+        return (*self.controls, "previous_token") if self.every_mention else self.controls
 
 
 class Rereading(RereadingDesign):

@@ -4,6 +4,7 @@ import json
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
@@ -17,6 +18,7 @@ from frr.engines.interface import (
     Generation,
     Score,
     Stop,
+    common_length,
 )
 from frr.models.settings import Numerics
 from frr.storage.files import atomic
@@ -95,5 +97,15 @@ class Metered:
         for index, result in results:
             written += length(result)
             yield index, result
-        work = Work(activity, len(requests), written, sum(len(r.tokens) for r in requests))
+        work = Work(activity, len(requests), written, _tokens_read(requests))
         self._speeds.add(activity, work.effort, time.monotonic() - started)
+
+
+def _tokens_read(requests: Sequence[Generate | Score | Capture]) -> int:
+    """Count the tokens as a forecast does: what a branch shares with the one before counts once."""
+    shared = sum(
+        common_length(first.tokens, second.tokens)
+        for first, second in pairwise(requests)
+        if not isinstance(second, Generate) and first.edits_key == second.edits_key
+    )
+    return sum(len(request.tokens) for request in requests) - shared

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, get_args
 
-from frr.base import Record
+from frr.base import Record, added
 from frr.storage.records import read_records
 
 Outcome = Literal[
@@ -33,6 +33,13 @@ class ScoredTrace(Judgement):
     sample: int = 0
     response_tokens: int | None
     """The length of the response. An imported trace may not record it."""
+    answered: tuple[float, int] | None = added(None)
+    """For a text with questions, how many were answered rightly, and how many there are."""
+
+    @property
+    def right_of(self) -> tuple[float, int]:
+        """The number of right answers, and of all answers, that count towards accuracy."""
+        return self.answered or (int(self.outcome == "correct"), 1)
 
 
 def correctness_of(scores: Iterable[ScoredTrace]) -> Correctness:

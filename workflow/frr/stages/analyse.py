@@ -17,6 +17,7 @@ from frr.running.engine_choice import engine_of
 from frr.scoring.scores import correct_traces, read_correctness
 from frr.study.catalogue import Catalogue
 from frr.study.layout import by_naming
+from frr.study.preflight import structure_of
 from frr.study.stage import Stage
 from frr.study.study import Study
 
@@ -28,6 +29,7 @@ def _settings(study: Study, analysis: str, model: str, author: str, family: str)
     offered = dict(study.reading(model, author, family)) | {
         "reference_timestamp": study.reference_timestamp(author, family),
         "pca_layers": study.config.analysis.pca_layers or evenly_spaced,
+        "structure": structure_of(study, family),
     }
     wanted = study.catalogue.analyses[analysis].settings
     return wanted(**{key: value for key, value in offered.items() if key in wanted.model_fields})

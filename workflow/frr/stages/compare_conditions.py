@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Self, get_args
 
-import numpy as np
 import pandas as pd
 
 from frr.analysis import contrasts as tests
@@ -27,6 +26,7 @@ class ExperimentJob(Record):
     """One model's experiment, and the settings of its statistical tests."""
 
     model: str
+    traces_of: str
     family: str
     experiment: str
     design: Design
@@ -42,6 +42,7 @@ class ExperimentJob(Record):
             cls,
             study.config,
             model=author,
+            traces_of=study.config.traces_steered(author, given),
             family=study.config.family_of(given),
             experiment=experiment,
             design=given.design,
@@ -68,7 +69,7 @@ def compare_conditions(
     }
     exchanged = tables["contrasts"].query("outcome == 'interchange'")
     tables["interchange"] = exchanged[_INTERCHANGE_COLUMNS].assign(chance=0.0)
-    labels = settings.model_dump(include={"model", "family", "experiment"})
+    labels = settings.model_dump(include={"model", "traces_of", "family", "experiment"})
     labels["probe"] = settings.design.probe
     return {name: one.assign(**labels)[[*labels, *one.columns]] for name, one in tables.items()}
 
@@ -79,9 +80,9 @@ def _read_trials(paths: list[Path], experiment: str) -> pd.DataFrame:
         naming = read_header(path, "outcomes")["about"]["naming"]
         for trial in read_records(path, "outcomes", TrialOutcome):
             if trial.experiment == experiment:
-                fields = {k: v for k, v in trial if k not in ("experiment", "verdict")}
+                fields = {k: v for k, v in trial if k not in ("experiment", "verdict", "accuracy")}
                 verdict = trial.verdict.outcome if trial.verdict else None
-                accuracy = verdict == "correct" if verdict else np.nan
+                accuracy = verdict == "correct" if verdict else trial.accuracy
                 rows.append({"naming": naming, **fields, "verdict": verdict, "accuracy": accuracy})
     return pd.DataFrame(rows).astype(
         dict.fromkeys(("layer", "seed", "continuation_tokens"), "Int64")

@@ -11,7 +11,7 @@ from frr.analysis.criteria import LACKS_DATA, verdict_row
 from frr.analysis.reading import Reading, VerdictSettings
 from frr.analysis.rise_verdicts import ADD_ACTIONS, ADD_REREADING, judge_rise
 from frr.analysis.scope import VerdictScope, scope_of_edits, scope_of_rise, scope_of_traces
-from frr.analysis.steering_verdict import NOT_OWN_TRACES, judge_interventions
+from frr.analysis.steering_verdict import judge_interventions
 from frr.base import narrow
 from frr.representations.sampling import Origin
 from frr.storage.tables import read_table, rows_where
@@ -92,8 +92,6 @@ def _steering(
     settings: CriteriaJob, reading: Reading, tables: Mapping[str, pd.DataFrame], scope: VerdictScope
 ) -> Row:
     """Return a reading's verdict on C3."""
-    if reading.model != reading.traces_of:
-        return verdict_row("C3", LACKS_DATA, NOT_OWN_TRACES) | scope.columns()
     contrasts = tables.get("contrasts", pd.DataFrame())
     decoded = rows_where(contrasts, probe=["positive", "negative"], outcome=["accuracy"])
     if len(decoded):

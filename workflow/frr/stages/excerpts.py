@@ -9,11 +9,11 @@ import pandas as pd
 
 from frr.analysis.reading import Reading
 from frr.base import BASELINE, RERUN, Kind, Record, narrow
-from frr.interventions.trials import TrialOutcome, TrialResult, edited_mentions
+from frr.interventions.placement import Placement, edited_mentions
+from frr.interventions.trials import TrialOutcome, TrialResult
 from frr.models.fetching import read_model
 from frr.models.reader import Reader
 from frr.models.registry import PromptFormat
-from frr.namings.naming import Naming
 from frr.prompts.records import Task, read_prompts
 from frr.reporting.excerpts import Comparison, Ending, Excerpt, Passage
 from frr.representations.sampling import Sampling
@@ -25,6 +25,7 @@ from frr.storage.tables import read_table, rows_where
 from frr.study.layout import by_naming
 from frr.study.stage import Stage
 from frr.study.study import Study
+from frr.traces.outline import Outline
 from frr.traces.records import Authorship, TextTrace, Trace, read_traces, thinking_of
 
 _TOKENS_BEFORE = 30
@@ -36,6 +37,7 @@ class ExcerptsJob(Record):
 
     prompt_format: PromptFormat
     sampling: Sampling
+    placement: Placement
     layer: int
     puzzles: tuple[int, ...]
     continuations: int
@@ -48,6 +50,7 @@ class ExcerptsJob(Record):
         return narrow(
             cls,
             DumpJob.of(study, model, author, family),
+            placement=study.placement(author, family),
             layer=study.analysis_layers(model)[0],
             puzzles=tuple(study.report_puzzles(family)),
             continuations=study.config.report.continuations,
@@ -89,7 +92,7 @@ def excerpts(
                 for table in by_mention:
                     mentions = rows_where(table, naming=[naming], puzzle=[trace.puzzle])
                     by_position.update(mentions[["position", "alignment"]].to_numpy().tolist())
-                prompt, thinking = _passages(trace, task.naming, sampling, own, by_position)
+                prompt, thinking = _passages(trace, task, sampling, own, by_position)
                 excerpt = Excerpt(
                     **settings.reading.labels(naming),
                     naming=naming,
@@ -123,7 +126,7 @@ def _first_samples(
 
 def _passages(
     trace: Trace,
-    naming: Naming,
+    task: Task,
     sampling: Sampling,
     cosines: pd.DataFrame,
     by_position: Mapping[int, float],
@@ -136,15 +139,20 @@ def _passages(
             it replaces `cosines`.
     """
     by_cell = cosines.set_index(["timestamp", "concept"])["leave_one_out"].dropna().to_dict()
-    clock, timestamps = sampling.clock(trace), sampling.views()["time"].timestamps
+    outline = Outline.of(trace, task.naming)
+    clock = sampling.clock(outline, task.concepts)
+    pooled_at: dict[int, list[int]] = defaultdict(list)
+    for timestamp in sampling.views()["time"].timestamps:
+        for mention in sampling.pooled(timestamp, outline.mentions, clock):
+            pooled_at[mention.start].append(timestamp)
     text = "".join(trace.pieces[: trace.thinking_end])
     split = len(trace.text) - len(trace.response)
     parts: tuple[list[Passage], list[Passage]] = ([], [])
     for part, (low, high) in zip(parts, ((0, split), (split, len(text))), strict=True):
-        for concept, start, end in naming.find(text):
+        for concept, start, end in task.naming.find(text):
             if low <= start and end <= high:
-                first, last = trace.token_span(start, end)
-                pooling = [t for t in timestamps if sampling.pools(t, first, last, clock)]
+                first, _ = trace.token_span(start, end)
+                pooling = pooled_at[first]
                 # Take the first timestamp that has a cosine, or else the first of all.
                 at = min(pooling, key=lambda t: (t, concept) not in by_cell, default=None)
                 cosine = by_position.get(first) if by_position else by_cell.get((at, concept))
@@ -162,7 +170,9 @@ def _with_edits(
     """Return the comparison with the edited stretch of its trace, in which mentions are marked."""
     window, kinds = settings.edits[compared.experiment]
     concepts = [concept.name for concept in task.concepts if concept.kind in kinds]
-    mentions = edited_mentions(trace, task.naming, concepts, window, settings.sampling.origin)
+    outline = Outline.of(trace, task.naming)
+    clock = settings.placement.clock(outline, task.concepts)
+    mentions = edited_mentions(outline, clock, concepts, window)
     end = compared.baseline.start
     done = max((mentions[0].start if mentions else end) - _TOKENS_BEFORE, 0)
     parts: list[str | tuple[str, str]] = ["\u2026"] if done else []

@@ -2,21 +2,26 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from math import fsum
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from frr.base import RERUN, SCREEN, log, narrow
+from frr.answering.questions import PutQuestion, Questioner
+from frr.base import RERUN, SCREEN, WordTokens, added, log, narrow
 from frr.engines.interface import Engine, Generation, Score
 from frr.errors import InputError
+from frr.inputs.traces.thinking import opening_at_end
 from frr.interventions.experiments import Design, Screen
-from frr.interventions.likelihoods import Likelihoods, Terms
+from frr.interventions.likelihoods import Likelihoods
+from frr.interventions.placement import Placement
 from frr.interventions.probe import Probe
-from frr.interventions.trials import Continuation, Trial, TrialResult, plan_trials
+from frr.interventions.terms import PlannedOutcome
+from frr.interventions.trials import Ask, Continuation, Trial, TrialResult, plan_trials
 from frr.interventions.vectors import VectorSource
 from frr.models.codec import Codec
+from frr.models.reader import Reader
 from frr.models.settings import GenerationJob, Hardware
-from frr.prompts.records import Task, read_prompts
+from frr.prompts.choices import word_questions
+from frr.prompts.records import Prompt, Task, read_prompts
 from frr.representations.reduction import read_representations
 from frr.representations.sampling import Origin
 from frr.running.runner import Runner, generation_request
@@ -26,7 +31,8 @@ from frr.storage.records import read_records, write_records
 from frr.study.catalogue import Catalogue
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study
-from frr.traces.records import Trace
+from frr.traces.mentions import Mention
+from frr.traces.records import TextTrace, Trace
 
 
 class InterveneJob(GenerationJob):
@@ -38,16 +44,23 @@ class InterveneJob(GenerationJob):
     min_traces: int
     vector_namings: tuple[str, ...]
     """The naming of each vector file."""
+    window_unit: Literal["tokens", "mentions"] = added("tokens")
+    word_tokens: WordTokens = added("mean")
+    written_by: Literal["itself", "another model", "import"] = added("itself")
 
     @classmethod
     def of(cls, study: Study, author: str, family: str, naming: str, group: str) -> Self:
+        """Return the settings of a job in which the model `author` is steered."""
         experiments = study.group(author, family, naming, group)
+        writer = study.steered_traces(author, family, naming, group)
+        other = "import" if writer in study.config.imports else "another model"
         return narrow(
             cls,
             study.generation_job(author),
+            **dict(study.placement(writer, family)),
+            written_by="itself" if writer == author else other,
             experiments={name: experiment.design for name, experiment in experiments.items()},
             first_held_out=study.extraction(family).stop,
-            origin=study.config.representations.origin,
             min_traces=study.config.vectors.min_traces,
             vector_namings=study.vector_namings(author, family, naming, group),
         )
@@ -80,29 +93,50 @@ def intervene(
     for naming, source in stored.items():
         if max(source.puzzles) >= settings.first_held_out:
             raise InputError(f"the vectors of {naming} come from held-out puzzles. Delete them.")
-    all_traces = read_records(traces, "traces", Trace)
+    limit = min(settings.decoding.max_tokens, runner.model.context - 1)
+    reader = Reader(runner.model, settings.prompt_format, limit)
+    stored_and_read = list(reader.stored_and_read(traces, [], "all", by_puzzle))
+    all_traces = [trace for _, trace in stored_and_read]
+    is_import = settings.written_by == "import"
+    ask = _asking(task, by_puzzle, runner.codec, is_import)
     named: list[tuple[str, Trial]] = []
     for name, design in settings.experiments.items():
-        held_out = design.among(settings.first_held_out, len(by_puzzle))
+        held_out = design.among(settings.first_held_out, 1 + max(one.puzzle for one in all_traces))
         chosen = [trace for trace in all_traces if trace.puzzle in held_out]
         probe = catalogue.probes[design.probe]
         builder = VectorSource(
             probe, design, task.naming.name, stored, settings.seed, settings.min_traces
         )
         kept = _passing(name, design.screen, probe, screens) if design.screen else ()
-        planned_trials = plan_trials(builder, chosen, task.naming, settings.origin, kept)
+        planned_trials = plan_trials(
+            builder, chosen, task.naming, narrow(Placement, settings), kept, ask
+        )
         named += [(name, trial) for trial in planned_trials]
     # Adjacent trials then share a prefix, which an engine computes once.
     named.sort(key=lambda item: (item[1].trace.puzzle, item[1].trace.sample))
     trials = [trial for _, trial in named]
 
-    likelihoods = Likelihoods(task, by_puzzle, runner.codec.encode)
-    planned = [likelihoods.terms(trial) for trial in trials]
-    scores = _by_text([score for each in planned for terms in each.values() for _, score in terms])
-    longest = max([settings.decoding.max_tokens, *(len(score.tokens) for score in scores)])
+    tag = settings.prompt_format.thinking_end
+    likelihoods = Likelihoods(task, None if is_import else by_puzzle, runner.codec.encode, tag)
+    planned = [likelihoods.outcomes(trial) for trial in trials]
+    scores = [score for each in planned for one in each.values() for _, score in one.terms]
+    if not task.is_read:  # The options of a question share more than the conditions of a text do.
+        scores = _by_text(scores)
+    longest = max([limit, *(len(score.tokens) for score in scores)])
     engine = partial(runner.engine, longest, hooks=True)
     values = dict(zip(map(id, scores), runner.score(scores, store, engine), strict=True))
-    generated = _continue(trials, settings, task, runner, store, engine)
+    unjudged = {
+        (one.puzzle, one.sample)
+        for one, _ in stored_and_read
+        if task.is_read or (isinstance(one, TextTrace) and one.problem is None)
+    }
+    answerable = {
+        index: trial
+        for index, trial in enumerate(trials)
+        if "accuracy" in trial.design.outcomes
+        and (trial.trace.puzzle, trial.trace.sample) not in unjudged
+    }
+    generated = _continue(answerable, settings, task, runner, store, engine)
     results = [
         TrialResult(
             experiment=name,
@@ -113,13 +147,28 @@ def intervene(
             puzzle=trial.trace.puzzle,
             sample=trial.trace.sample,
             reached=trial.reached,
-            edited_tokens=sum(len(edit.positions) for edit in trial.edits),
+            edited_tokens=trial.edited_tokens,
             **_outcomes(planned[index], values),
-            continuation=_continuation(trial, generated.get(index), runner.codec),
+            continuation=_continuation(trial, generated.get(index), runner.codec, settings)
+            if index in answerable
+            else None,
         )
         for index, (name, trial) in enumerate(named)
     ]
     write_records(out, "interventions", runner.provenance, results)
+
+
+def _asking(task: Task, prompts: Sequence[Prompt], codec: Codec, is_import: bool) -> Ask:
+    """Return what puts a trial's questions. An import's ask which concept each word stands for."""
+    questioner = Questioner(task.naming, codec)
+    meanings = {one.name: one.name.replace("-", " ").replace("_", " ") for one in task.concepts}
+    about_words = word_questions(task.naming, meanings) if is_import else ()
+
+    def ask(trace: Trace, mentions: Sequence[Mention], cut: int) -> list[PutQuestion]:
+        questions = about_words or task.questions_of(prompts[trace.puzzle])
+        return questioner.put(questions, trace, mentions, cut)
+
+    return ask
 
 
 def _passing(name: str, screen: Screen, probe: Probe, files: list[Path]) -> list[tuple[int, float]]:
@@ -148,27 +197,28 @@ def _by_text(scores: Sequence[Score]) -> list[Score]:
     return [score for conditions in by_text.values() for score in conditions]
 
 
-def _outcomes(planned: Mapping[str, Terms], values: Mapping[int, float]) -> dict[str, Any]:
+def _outcomes(planned: Mapping[str, PlannedOutcome], values: Mapping[int, float]) -> dict[str, Any]:
     """Return a trial's likelihood fields. `values` maps each request's `id()` to its result."""
     found = {
-        outcome: fsum(weight * values[id(score)] for weight, score in terms)
-        for outcome, terms in planned.items()
+        outcome: combine([weight * values[id(score)] for weight, score in terms])
+        for outcome, (terms, combine) in planned.items()
         if terms
     }
-    scored = sum(len(one.tokens) - one.start for _, one in planned.get("log_likelihood", []))
+    likelihood = planned.get("log_likelihood", PlannedOutcome([]))
+    scored = sum(len(one.tokens) - one.start for _, one in likelihood.terms)
     return {"log_likelihood": None, "scored_tokens": scored, **found}
 
 
 def _continue(
-    trials: Sequence[Trial],
+    trials: Mapping[int, Trial],
     settings: InterveneJob,
     task: Task,
     runner: Runner,
     journal: Journal,
     engine: Callable[[], Engine],
 ) -> dict[int, Generation]:
-    """Generate a continuation for each trial that measures accuracy, keyed by its index."""
-    wanted = [i for i, t in enumerate(trials) if t.reached and "accuracy" in t.design.outcomes]
+    """Generate a continuation for each of these trials that reaches its window, by its index."""
+    wanted = [index for index, trial in trials.items() if trial.reached]
     reruns = [index for index in wanted if trials[index].condition.name == RERUN]
     first_runs = [index for index in wanted if trials[index].condition.name != RERUN]
     generated: dict[int, Generation] = {}
@@ -183,17 +233,23 @@ def _continue(
     return generated
 
 
-def _continuation(trial: Trial, result: Generation | None, codec: Codec) -> Continuation | None:
-    """Return a trial's continuation. With no `result`, the stored trace's own ending stands in."""
-    if "accuracy" not in trial.design.outcomes:
+def _continuation(
+    trial: Trial, result: Generation | None, codec: Codec, settings: InterveneJob
+) -> Continuation | None:
+    """Return a trial's continuation. With no `result`, a model's own stored ending stands in."""
+    trace, cut, is_own = trial.trace, trial.prefix_length, settings.written_by == "itself"
+    tag = settings.prompt_format.thinking_end
+    if not (result or is_own):
         return None
-    trace, cut = trial.trace, trial.prefix_length
     pieces = codec.pieces(trial.prefix + result.tokens) if result else trace.pieces
+    opening = opening_at_end("".join(pieces[: trace.prompt_length]), tag)
     return Continuation(
         prefix_length=cut,
         tokens=result.tokens if result else trace.tokens[cut:],
         text="".join(pieces[cut:]),
         truncated=result.truncated if result else trace.truncated,
+        whole_response=None if is_own else opening + "".join(pieces[trace.prompt_length :]),
+        thinking_tag=None if is_own else tag,
     )
 
 

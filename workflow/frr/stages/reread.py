@@ -4,18 +4,17 @@ from pathlib import Path
 from typing import Self
 
 from frr.base import Record, narrow
-from frr.errors import InputError
 from frr.models.reader import Reader
 from frr.representations.dump import DumpAhead, plan_dump
 from frr.representations.rereader import Rereader
 from frr.representations.rereading import RereadingDesign
 from frr.stages import dump
 from frr.stages.dump import DumpJob, ShardFiles
-from frr.stages.prompts import PromptsJob, word_puzzles
 from frr.storage.journal import Journal
 from frr.study.layout import fill
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_range
+from frr.study.wording import PromptsJob, word_puzzles
 
 
 class RereadJob(DumpJob):
@@ -31,15 +30,13 @@ class RereadJob(DumpJob):
     def of_shard(
         cls, study: Study, model: str, author: str, family: str, naming: str, shard: str
     ) -> Self:
-        if study.config.rereading is None:
-            raise InputError("rereading is off: remove `rereading: null` from the study's file")
         balanced = None
         if study.is_reread_in_balance(author, family):
             balanced = PromptsJob.of(study, family, naming).model_copy(update={"order": "balanced"})
         return narrow(
             cls,
             DumpJob.of(study, model, author, family),
-            design=narrow(RereadingDesign, study.config.rereading),
+            design=study.rereading_design(family),
             end=min(study.reread_puzzles(family).stop, shard_range(shard).stop),
             balanced_prompts=balanced,
         )

@@ -16,13 +16,13 @@ from frr.models.reader import prompt_tokens
 from frr.models.settings import GenerationJob, Hardware
 from frr.prompts.records import Prompt, Task, read_prompts
 from frr.running.runner import Runner, generation_request
-from frr.stages.prompts import PromptsJob, word_puzzles
 from frr.storage.files import Provenance
 from frr.storage.journal import Journal
 from frr.storage.records import read_header, write_records
 from frr.study.layout import fill
 from frr.study.stage import Stage, journal_of
 from frr.study.study import Study, shard_bounds
+from frr.study.wording import PromptsJob, word_puzzles
 from frr.traces.archive import ArchivedTrace, read_archived
 from frr.traces.records import Authorship, Trace, read_traces
 

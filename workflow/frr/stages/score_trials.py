@@ -1,16 +1,18 @@
 """Judge the answers that a shard of trials ended with."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from frr.interventions.trials import TrialOutcome, TrialResult
-from frr.prompts.records import read_prompts
+from frr.interventions.trials import Continuation, TrialOutcome, TrialResult
+from frr.prompts.records import Prompt, read_prompts
 from frr.running.engine_choice import engine_of
 from frr.scoring.judge import Judge, ScoringSettings
+from frr.scoring.scores import Judgement
 from frr.stages.score import scoring_of
 from frr.storage.files import Provenance
 from frr.storage.records import read_header, read_records, write_records
 from frr.study.stage import Stage
-from frr.traces.records import Trace
+from frr.traces.records import TextTrace, Trace, read_traces
 
 
 def score_trials(
@@ -23,22 +25,32 @@ def score_trials(
 ) -> None:
     """Write each trial's outcome, with a judgement of its answer in place of its continuation."""
     task, by_puzzle = read_prompts(prompts)
-    stored = {(one.puzzle, one.sample): one for one in read_records(traces, "traces", Trace)}
+    stored = {(one.puzzle, one.sample): one for one in read_traces(traces)[1]}
     judge = Judge(task, scoring)
     outcomes = []
     for trial in read_records(trials, "interventions", TrialResult):
-        trace = stored[trial.puzzle, trial.sample]
         summary = dict(trial)
         verdict, tokens = None, None
         if rest := summary.pop("continuation"):
-            response = "".join(trace.pieces[trace.prompt_length : rest.prefix_length]) + rest.text
-            problem = by_puzzle[trial.puzzle].problem
-            response = trace.opening + response
-            verdict = judge.judge(problem, response, trace.thinking_tag, rest.truncated)
+            verdict = _judged(judge, stored[trial.puzzle, trial.sample], by_puzzle, rest)
             tokens = len(rest.tokens)
         outcomes.append(TrialOutcome(**summary, verdict=verdict, continuation_tokens=tokens))
     about = {**read_header(trials, "interventions")["about"], "naming": task.naming.name}
     write_records(out, "outcomes", {**provenance, **engine_of([trials])}, outcomes, about)
+
+
+def _judged(
+    judge: Judge, trace: Trace | TextTrace, prompts: Sequence[Prompt], rest: Continuation
+) -> Judgement | None:
+    """Judge a trace as a trial finished it. An import with no right answer gets no judgement."""
+    problem = trace.problem if isinstance(trace, TextTrace) else prompts[trace.puzzle].problem
+    if problem is None or not judge.can_judge(problem):
+        return None
+    if rest.whole_response is not None:
+        return judge.judge(problem, rest.whole_response, rest.thinking_tag, rest.truncated)
+    assert isinstance(trace, Trace)
+    before = trace.opening + "".join(trace.pieces[trace.prompt_length : rest.prefix_length])
+    return judge.judge(problem, before + rest.text, trace.thinking_tag, rest.truncated)
 
 
 STAGE = Stage(

@@ -13,13 +13,14 @@ from frr.models.fetching import read_model
 from frr.models.reader import Reader
 from frr.models.registry import PromptFormat
 from frr.prompts.records import read_prompts
-from frr.representations.coverage import Outline, cover, order_agreement
+from frr.representations.coverage import cover, order_agreement
 from frr.representations.sampling import Sampling
 from frr.stages.dump import DumpJob
 from frr.study.layout import by_naming
 from frr.study.stage import Stage
 from frr.study.study import Study
 from frr.study.window_advice import Adviser, WindowSettings
+from frr.traces.outline import Outline
 from frr.traces.records import TextTrace, Trace, thinking_of
 
 
@@ -72,8 +73,9 @@ def windows(
     adviser = Adviser(settings, outlines, actions)
     obfuscated = (trace for name in filter(is_obfuscated, namings) for trace in outlines[name])
     facts = {
+        "only_read": task.is_read,
         "order_agreement": order_agreement(obfuscated, [action.name for action in actions]),
-        "guessing_accuracy": np.mean([task.guessing(one.problem) for one in by_puzzle] or [0]),
+        "guessing_accuracy": np.mean([task.guessing(one) for one in by_puzzle] or [0]),
     }
     notes = {
         "shortfall": adviser.shortfall(sampling),
@@ -100,6 +102,11 @@ def _rows(
 ) -> Iterator[Row]:
     coverage = cover(traces, sampling, concepts)
     thinking = pd.Series([trace.thinking_tokens for trace in traces], dtype=float)
+
+    def tokens_read(trace: Outline) -> int:
+        last = sampling.clock(trace, concepts).position(sampling.timestamps[-1])
+        return max(min(last, trace.thinking_end) - trace.prompt_length, 0)
+
     lengths = {
         "traces": len(traces),
         "cut_off": sum(trace.cut_off for trace in traces),
@@ -107,6 +114,7 @@ def _rows(
         "thinking_shortest": thinking.min(),
         "thinking_median": thinking.median(),
         "thinking_longest": thinking.max(),
+        "tokens_read": pd.Series(map(tokens_read, traces), dtype=float).median(),
     }
     for (time, column), puzzles in np.ndenumerate(coverage.puzzles_with_span()):
         yield {
@@ -123,4 +131,4 @@ def _rows(
         }
 
 
-STAGE = Stage(windows, version=3, tracked={"settings": WindowsJob.of})
+STAGE = Stage(windows, version=4, tracked={"settings": WindowsJob.of})

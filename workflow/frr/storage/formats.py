@@ -25,6 +25,7 @@ FORMAT_VERSIONS = {
     "figure": 2,
     "excerpts": 2,
     "report": 2,
+    "answers": 1,
     "export": 1,
 }
 """Any change to a format raises its version, and `migrations` then reads the earlier one."""

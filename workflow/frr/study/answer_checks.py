@@ -45,6 +45,11 @@ def check_likelihood_outcomes(study: Study) -> None:
         if study.probe_of(experiment).likelihood_of == "continuation":
             outcomes -= {"log_likelihood"}
         family = study.config.families[study.config.family_of(experiment)]
+        steered = (
+            study.config.traces_steered(m, experiment) for m in study.config.models_of(experiment)
+        )
+        if all(author in study.config.imports for author in steered):
+            continue  # An import's outcomes need no reference answer.
         if outcomes and (why := why_no_references(family)):
             raise InputError(
                 f"experiments.{name}.outcomes: {min(outcomes)} scores a right answer, and {why}"

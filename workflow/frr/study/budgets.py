@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from frr.base import BASELINE
 from frr.interventions.likelihoods import SCORED_ANSWERS
+from frr.interventions.trials import EXCHANGES
 from frr.running.speeds import Work
 from frr.study.study import Study, shard_range
 
@@ -14,12 +15,15 @@ MODEL_RULES = {
     "dump": "model",
     "reread": "model",
     "capture_mentions": "model",
+    "answer_questions": "model",
     "intervene": "author",
 }
 """The rules that load a model, and the wildcard that names it."""
 _MARGIN = 1.25
 _CONCEPTS_OF_A_KIND = 6
 _SENTENCE_TOKENS = 16
+_QUESTION_TOKENS = 128
+"""The tokens of all the questions and options at one cut."""
 
 Wildcards = Mapping[str, str]
 
@@ -33,8 +37,7 @@ class MeanLengths(NamedTuple):
 
 def traces_in(study: Study, job: Wildcards) -> int:
     """Return the number of traces in a job's shard."""
-    samples = 1 if job["author"] in study.config.imports else study.config.decoding.samples
-    return len(shard_range(job["shard"])) * samples
+    return len(shard_range(job["shard"])) * study.config.samples(job["author"], job["family"])
 
 
 def _traces_among(study: Study, job: Wildcards, puzzles: range) -> int:
@@ -51,6 +54,9 @@ def work_of(study: Study, rule: str, job: Wildcards, lengths: MeanLengths) -> li
         return [Work("capture", traces, 0, traces * lengths.total)]
     if rule == "reread":
         return [_rereading(study, job, lengths)]
+    if rule == "answer_questions":
+        cuts = 2 + len(study.config.cell(job["author"], job["family"]).timestamps)
+        return [Work("score", traces, 0, traces * (lengths.total + cuts * _QUESTION_TOKENS))]
     if rule == "intervene":
         return list(_trials(study, job, lengths))
     written = traces * (lengths.total - lengths.prompt)
@@ -74,14 +80,30 @@ def _trials(study: Study, job: Wildcards, lengths: MeanLengths) -> Iterator[Work
 
     Experiments with the same prefix share a baseline.
     """
-    origin = lengths.prompt if study.config.representations.origin == "response" else 0
-    samples = study.config.decoding.samples
+    family = job["family"]
+    author = study.steered_traces(job["author"], family, job["naming"], job["group"])
+    placement, samples = study.placement(author, family), study.config.samples(author, family)
+    origin = lengths.prompt if placement.origin == "response" else 0
+    is_read = study.config.families[family].is_read
     baselines: set[tuple[float, int]] = set()
     group = study.group(job["author"], job["family"], job["naming"], job["group"])
     for experiment in group.values():
         puzzles = set(shard_range(job["shard"])) & set(study.held_out(experiment))
         prefix = max(origin + experiment.window[1], lengths.prompt)
+        if placement.window_unit == "mentions":
+            last = max(study.config.cell(author, family).timestamps[-1], experiment.window[1])
+            prefix = lengths.prompt + (lengths.total - lengths.prompt) * experiment.window[1] / last
         edited = sum(condition.name != BASELINE for condition in experiment.likely_conditions())
+        if is_read:
+            trials = (
+                len(puzzles)
+                * (edited + 1)
+                * (EXCHANGES if "interchange" in experiment.outcomes else 1)
+            )
+            yield Work(
+                "score", trials, 0, trials * (_CONCEPTS_OF_A_KIND * prefix + _QUESTION_TOKENS)
+            )
+            continue
         if answers := sum(SCORED_ANSWERS.get(outcome, 0) for outcome in experiment.outcomes):
             trials = answers * samples * len(puzzles) * (edited + 1)
             continues = study.probe_of(experiment).likelihood_of == "continuation"
@@ -97,7 +119,8 @@ def _trials(study: Study, job: Wildcards, lengths: MeanLengths) -> Iterator[Work
 def time_limit(study: Study, rule: str, job: Wildcards) -> int:
     """Return a job's time limit in minutes, enough for every sequence to reach the token limit."""
     entry = study.config.entry(job[MODEL_RULES[rule]])
-    works = work_of(study, rule, job, MeanLengths(0, study.config.decoding.max_tokens))
+    limit = study.config.token_limit(job[MODEL_RULES[rule]])
+    works = work_of(study, rule, job, MeanLengths(0, limit))
     seconds = sum(work.effort for work in works) / entry.tokens_per_second
     if rule == "rollout":
         seconds *= 1 + len(study.batched_namings(job["author"], job["family"], job["naming"]))

@@ -32,10 +32,14 @@ class Layout:
         self.dump = under("dumps/{model}/{author}/{family}/{naming}/{shard}.h5")
         self.rereading = under("rereadings/{model}/{author}/{family}/{naming}/{shard}.h5")
         self.mention_states = under("mention_states/{model}/{author}/{family}/{naming}/{shard}.h5")
+        self.answers = under("answers/{model}/{author}/{family}/{naming}/{shard}.jsonl")
         self.representations = under("representations/{model}/{author}/{family}/{naming}.h5")
         self.analysis = under("analysis/{model}/{author}/{family}/{table}.csv")
 
         self.vectors = under("vectors/{author}/{family}/{naming}.h5")
+        self.reader_vectors = under("reader_vectors/{model}/{author}/{family}/{naming}.h5")
+        """A model's vectors from another author's traces."""
+        # From here to `statistics`, `author` is the steered model, whoever wrote the traces.
         self.trials = under("interventions/{author}/{family}/{naming}/{group}/{shard}.jsonl")
         self.outcomes = under("outcomes/{author}/{family}/{naming}/{group}/{shard}.jsonl")
         self.statistics = under("statistics/{author}/{experiment}/{table}.csv")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from frr.base import CLEAN
 from frr.errors import InputError
-from frr.families.prompts.source import Prompts
+from frr.families.prompts.words import OwnWords
 from frr.namings.markup import markup_test
 from frr.study.config.families import Family
 
@@ -35,11 +35,11 @@ def _first_places(family: Family) -> tuple[dict[str, str], dict[str, str]]:
     """
     in_markup: dict[str, str] = {}
     in_prose: dict[str, str] = {}
-    if family.namings == (CLEAN,) or not isinstance(family, Prompts):
+    if family.namings == (CLEAN,) or not isinstance(family, OwnWords):
         return in_markup, in_prose
     clean = family.own_clean_naming()
     for question in family.questions:
-        for text in (question.text, *question.choices):
+        for text in question.texts:
             is_markup = markup_test(text)
             for concept, start, end in clean.find(text):
                 places = in_markup if is_markup(start, end) else in_prose

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from frr.base import KINDS, Concept
+from frr.analysis.distances import MIN_CONCEPTS
+from frr.base import KINDS, Concept, main_concepts
 from frr.errors import InputError
 from frr.namings.files import make_naming
+from frr.prompts.choices import WORD
 from frr.prompts.templates import check_unused, compile_template, read_template
-from frr.representations.rereading import WORD
 from frr.study.answer_checks import check_likelihood_outcomes, check_right_answers
+from frr.study.config.geometry import Geometry
 from frr.study.engines import check_one_engine
 from frr.study.markup_checks import check_concepts_are_renamed, markup_warnings
 from frr.study.study import Study
@@ -29,6 +31,7 @@ def check_study(study: Study) -> None:
             concepts = checked_concepts(study, name)
             check_concepts_are_renamed(study.config.families[name])
             check_right_answers(study.config.families[name])
+            structure_of(study, name)
         except InputError as error:
             raise InputError(f"families.{name}: {error}") from error
         _check_measurable(study, name, concepts)
@@ -62,6 +65,21 @@ def checked_concepts(study: Study, name: str) -> list[Concept]:
             texts = [*own.get("sentences", ()), own.get("filler", "")]
             check_unused(worded, "\n".join(texts).replace(WORD, ""), "`rereading`")
     return list(shared.task(name, worded).concepts)
+
+
+def structure_of(study: Study, name: str) -> list[list[float]] | None:
+    """Return the given distances between a family's concepts, if its geometry has a structure."""
+    family = study.config.families[name]
+    if family.geometry is None:
+        return None
+    concepts = study.rereading_design(name).concepts_among(checked_concepts(study, name))
+    compared = [concept.name for concept in main_concepts(concepts)]
+    if len(compared) < MIN_CONCEPTS:
+        raise InputError(f"`geometry` needs {MIN_CONCEPTS} concepts, and there are {len(compared)}")
+    has_structure = family.geometry.edges or family.geometry.coordinates
+    return (family.geometry if has_structure else Geometry(edges=family.own_edges())).distances(
+        compared
+    )
 
 
 def _check_measurable(study: Study, family: str, concepts: list[Concept]) -> None:

@@ -7,8 +7,10 @@ from typing import Any
 
 from frr.analysis.reading import Reading
 from frr.base import CLEAN, SCREEN, SWAPPED, narrow
+from frr.errors import InputError
 from frr.families import listed_namings
 from frr.interventions.experiments import Design
+from frr.interventions.placement import Placement
 from frr.interventions.probe import Probe
 from frr.models.gpus import GPUS
 from frr.models.registry import PromptFormat, Sampler, Weights
@@ -17,6 +19,7 @@ from frr.namings.files import make_naming
 from frr.namings.naming import Naming, with_roles_swapped
 from frr.prompts.order import OrderSetting
 from frr.prompts.templates import read_template, uses_variable
+from frr.representations.rereading import RereadingDesign
 from frr.representations.sampling import Sampling
 from frr.study.catalogue import Catalogue
 from frr.study.config.experiments import Experiment
@@ -87,6 +90,14 @@ class Study:
         keeps_one_order = self.has_lists(family) and self.list_order(family) == "fixed"
         return keeps_one_order and author not in self.config.imports
 
+    def rereading_design(self, family: str) -> RereadingDesign:
+        """Return how a family's traces are read again."""
+        if self.config.rereading is None:
+            raise InputError("rereading is off: remove `rereading: null` from the study's file")
+        design = narrow(RereadingDesign, self.config.rereading)
+        has_geometry = self.config.families[family].geometry is not None
+        return design.model_copy(update={"every_mention": design.every_mention or has_geometry})
+
     def reread_puzzles(self, family: str) -> range:
         """Return the puzzles whose traces are reread."""
         limit = self.config.rereading.puzzles if self.config.rereading else 0
@@ -154,8 +165,11 @@ class Study:
 
     def namings_of(self, model: str, experiment: Experiment) -> Sequence[str]:
         """Return the namings in which an experiment edits this model's traces."""
-        cell = self.config.cell(model, self.config.family_of(experiment))
-        return experiment.namings or cell.obfuscated
+        author = self.config.traces_steered(model, experiment)
+        return (
+            experiment.namings
+            or self.config.cell(author, self.config.family_of(experiment)).obfuscated
+        )
 
     def group(self, author: str, family: str, naming: str, group: str) -> dict[str, Experiment]:
         """Return the experiments that share one job, by name."""
@@ -167,6 +181,24 @@ class Study:
             and author in self.config.models_of(experiment)
             and naming in self.namings_of(author, experiment)
         }
+
+    def steered_traces(self, model: str, family: str, naming: str, group: str) -> str:
+        """Return the author of the traces that a job of experiments edits."""
+        experiments = self.group(model, family, naming, group).values()
+        return next((self.config.traces_steered(model, one) for one in experiments), model)
+
+    def vector_files(self, model: str, author: str, family: str) -> str:
+        """Return the pattern of a model's vectors from these traces, with the naming left open."""
+        pattern = self.layout.vectors if model == author else self.layout.reader_vectors
+        return fill(pattern, model=model, author=author, family=family)
+
+    def placement(self, author: str, family: str) -> Placement:
+        """Return how the windows of experiments on these traces are counted."""
+        given = self.config.representations
+        if self.config.cell(author, family).unit != "mentions":
+            return narrow(Placement, given)
+        origin = given.origin if given.unit == "mentions" else "response"
+        return narrow(Placement, given, origin=origin, window_unit="mentions")
 
     def screens(self, author: str, family: str, naming: str, group: str) -> list[str]:
         """Return the screens that choose the layers and scales for a job of experiments."""
@@ -183,7 +215,8 @@ class Study:
             if self.probe_of(experiment).uses_own_vectors(experiment):
                 namings.add(naming)
             if experiment.pools_namings:
-                namings.update(self.config.cell(author, family).obfuscated)
+                writer = self.config.traces_steered(author, experiment)
+                namings.update(self.config.cell(writer, family).obfuscated)
             if "clean" in experiment.vectors:
                 namings.add(CLEAN)
         return sorted(namings)
@@ -231,6 +264,7 @@ class Study:
                 as_glob(fill(self.layout.traces, author=model)),
                 as_glob(fill(self.layout.dump, model=model)),
                 as_glob(fill(self.layout.rereading, model=model)),
+                as_glob(fill(self.layout.answers, model=model)),
                 as_glob(fill(self.layout.trials, author=model)),
             ],
         )
@@ -261,7 +295,8 @@ class Study:
             window=cell.window,
             layers=sorted(self.analysis_layers(model)),
             depth=self.config.dumped_depth(model),
-            max_tokens=self.config.decoding.max_tokens,
+            max_tokens=self.config.token_limit(model),
+            preceding_token=given.preceding_token and given.word_tokens == "mean",
         )
 
     def reference_timestamp(self, author: str, family: str) -> int:
@@ -283,6 +318,7 @@ class Study:
             rewritten=[name for name in self.rewritten(author) if name in namings],
             layers=self.analysis_layers(model),
             unit=self.config.cell(author, family).unit,
+            geometry=self.config.families[family].geometry is not None,
         )
 
     def report_puzzles(self, family: str) -> range:

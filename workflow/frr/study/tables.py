@@ -27,12 +27,15 @@ class Table(NamedTuple):
     """The analysis that makes the table, if one does."""
     keys: tuple[str, ...] = ()
     """The columns that say what a row is about, beyond the standard ones."""
+    needs_questions: bool = False
+    """Whether only the readings that answer by likelihood have a part of the table."""
 
     def readings(self, study: Study) -> list[tuple[str, str, str]]:
         """Return (reader, author, family) for each reading that has a part of this table."""
         every = study.config.readings()
         if self.analysis is None:
-            return every
+            asks = study.config.asks_questions
+            return [one for one in every if asks(*one[1:]) or not self.needs_questions]
         setting = _SWITCHED_ON_BY.get(self.analysis.reads)
         if setting and not getattr(study.config, setting):
             return []
@@ -41,7 +44,9 @@ class Table(NamedTuple):
     @property
     def needs(self) -> str:
         """What a reading needs for this table, as a phrase for an error message."""
-        if self.analysis and self.analysis.reads in _SWITCHED_ON_BY:
+        if self.needs_questions:
+            return "a family of texts, or `forced_answers: true`, and two obfuscated namings"
+        if self.analysis and self.analysis.reads in _SWITCHED_ON_BY and not self.analysis.needs:
             return f"`{_SWITCHED_ON_BY[self.analysis.reads]}: {{}}` in the study"
         own = self.analysis.needs if self.analysis else ""
         return own or "a family with two obfuscated namings that are analysed"
@@ -72,6 +77,7 @@ _BEFORE_ANALYSES = (
         keys=("words",),
     ),
     Table("windows", "reading"),
+    Table("answers", "reading", keys=("wording", "measure"), needs_questions=True),
 )
 _AFTER_ANALYSES = (
     Table("unembedding", "reading", applies=lambda study: study.config.unembedding, keys=("rank",)),

@@ -18,6 +18,8 @@ def study_tables(study: Study) -> list[str]:
     def has_parts(table: Table) -> object:
         if table.parts == "reading":
             return table.readings(study)
+        if table.parts == "writing":
+            return study.config.generated_writings()
         return table.parts != "experiment" or study.runs()
 
     return [
@@ -31,7 +33,8 @@ def study_figures(study: Study) -> list[str]:
     return [
         name
         for name, figure in study.catalogue.figures.items()
-        if _table_of(study, figure).name in tables and _has_rows(study, figure)
+        if {_table_of(study, figure).name, *figure.more_tables} <= set(tables)
+        and _has_rows(study, figure)
     ]
 
 
@@ -39,7 +42,9 @@ def table_parts(study: Study, name: str, scope: Scope = WHOLE) -> list[str]:
     """Return the files that a table is gathered from, or raise InputError if it lacks any part."""
     layout, table = study.layout, known_tables(study)[name]
     if table.parts == "writing":
-        return [fill(layout.behaviour, author=a, family=f) for a, f in study.config.writings()]
+        if not (writings := study.config.generated_writings()):
+            raise InputError(f"{name} needs traces that a model wrote")
+        return [fill(layout.behaviour, author=a, family=f) for a, f in writings]
     if table.parts == "experiment":
         if not study.runs():
             raise InputError(f"{name} needs an entry under `experiments`")
@@ -113,7 +118,8 @@ def first_results(study: Study) -> dict[str, str]:
     first: dict[str, str] = {}
     for author, family in config.writings():
         where = {"naming": config.cell(author, family).namings[0], "shard": study.shards(family)[0]}
-        first.setdefault(author, fill(layout.traces, author=author, family=family, **where))
+        pattern = layout.answers if config.families[family].is_read else layout.traces
+        first.setdefault(author, fill(pattern, model=author, author=author, family=family, **where))
     for model, author, family in config.readings():
         where = {"naming": study.analysed(author, family)[0], "shard": study.shards(family)[0]}
         dump = fill(layout.dump, model=model, author=author, family=family, **where)
@@ -127,7 +133,11 @@ def report_trials(study: Study, model: str, author: str, family: str) -> list[di
     jobs: list[tuple[str, str, str]] = []
     for steered, name in study.runs() if study.config.report.continuations else ():
         experiment = study.config.experiments[name]
-        if model == author == steered and study.config.family_of(experiment) == family:
+        edited = (
+            study.config.traces_steered(steered, experiment),
+            study.config.family_of(experiment),
+        )
+        if model == steered and edited == (author, family):
             shards = study.shards(family, study.held_out(experiment)[:count])
             jobs += product(study.namings_of(model, experiment), [experiment.group or name], shards)
     return [{"naming": n, "group": g, "shard": s} for n, g, s in dict.fromkeys(jobs)]

@@ -15,8 +15,9 @@ from frr.analysis.estimates import MIN_NAMINGS
 from frr.analysis.reading import Reading
 from frr.analysis.rises import MIN_TRACES
 from frr.base import CLEAN, Concept, Record, Selection, is_obfuscated
-from frr.representations.coverage import Coverage, Outline, cover
+from frr.representations.coverage import Coverage, cover
 from frr.representations.sampling import WHOLE_THINKING, Sampling
+from frr.traces.outline import Outline
 
 _TOKEN_WINDOWS = (25, 50, 100, 200, 300, 500, 750, 1000, 1500, 2000, 3000, 5000)
 _PERCENT_WINDOWS = (10, 20, 25, 33, 50)
@@ -66,7 +67,8 @@ class Adviser:
 
         One suggestion is in tokens, and one in percent of each trace's thinking.
         """
-        if self._too_few_traces():
+        sampling = self.settings.sampling
+        if self._too_few_traces() or (sampling.unit == "mentions" and self._works(sampling)):
             return ""
         in_tokens = next(filter(self._works, self._in_tokens()), None)
         in_percent = next(filter(self._works, self._in_percent()), None)
@@ -115,9 +117,12 @@ class Adviser:
             cohort = coverage.count_puzzles(coverage.thinking[:, -1])
             if cohort < MIN_TRACES:
                 cut = ", or raise `decoding.max_tokens`" if any(t.cut_off for t in traces) else ""
+                reach = f"are still being thought about at timestamp {times[-1]}"
+                if sampling.unit == "mentions":
+                    reach = f"use every word {times[-1]} times"
                 yield (
-                    f"in {naming}, {cohort} puzzles are still being thought about at timestamp "
-                    f"{times[-1]}, and {MIN_TRACES} are needed: lower `{timestamps}`{cut}"
+                    f"in {naming}, {cohort} puzzles {reach}, and {MIN_TRACES} are needed: "
+                    f"lower `{timestamps}`{cut}"
                 )
             if found.min() >= MIN_TRACES:
                 continue

@@ -4,6 +4,7 @@ MODULES = (
     "alignment",
     "controls",
     "rereading",
+    "geometry",
     "decoding",
     "role_swap",
     "solving",

@@ -166,8 +166,8 @@ class TransformersEngine:
             run = list(indices)
             if additions and self._plain_attention:
                 reader = BranchReader(self._model, self._hooks, stem)
-                sums = reader.capture([(requests[i], shared[i]) for i in run], depth)
-                yield from zip(run, sums, strict=True)
+                by_branch = reader.capture([(requests[i], shared[i]) for i in run], depth)
+                yield from zip(run, by_branch, strict=True)
                 continue
             if additions:
                 lengths = [len(requests[index].needed_tokens) for index in run]

@@ -25,6 +25,11 @@ class Columns(Record):
     """One column for each option, or one that holds a JSON list. frr adds them to the prompt."""
 
 
+def count_records(path: Path, columns: Columns) -> int:
+    """Return how many records a user's file has."""
+    return len(read_user_records(path, path.suffix.lower(), [columns.prompt]))
+
+
 def read_questions(path: Path, columns: Columns) -> list[Question]:
     """Read the prompts of a user's file in order. Raise an InputError if a prompt repeats."""
     questions: dict[tuple[str, ...], Question] = {}

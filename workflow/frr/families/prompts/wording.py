@@ -27,6 +27,11 @@ class Question(Record):
     choices: tuple[str, ...] = ()
     problem: ExpectedAnswer
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """All of the record that is renamed."""
+        return self.text, *self.choices
+
 
 class QuestionSet(Record):
     """The `PuzzleSet` of a family of a user's own prompts."""
@@ -39,7 +44,7 @@ class QuestionSet(Record):
     def task(self, family: str, naming: Naming) -> Task:
         return Task(
             family=family,
-            naming=self._complete(naming),
+            naming=self.completed(naming),
             concepts=self.named,
             answer_lead=self._answer_lead,
             text_answers=True,
@@ -48,8 +53,8 @@ class QuestionSet(Record):
     def prompt(
         self, naming: Naming, template: Template, puzzle: Question, order: ListOrder
     ) -> Prompt:
-        naming = self._complete(naming)
-        say = partial(self._say, naming)
+        naming = self.completed(naming)
+        say = partial(self.say, naming)
         meanings = sorted((naming.terms[c].word, say(text)) for c, text in self.meanings.items())
         text = fill(
             template,
@@ -72,29 +77,34 @@ class QuestionSet(Record):
         naming.check_covers(self.named)
         if naming.name == CLEAN or puzzle is None:
             return
-        naming = self._complete(naming)
+        naming = self.completed(naming)
         blanks, words = [("#", "#")], dict.fromkeys(naming.terms, "#")
         meanings = blanks if self.meanings else []
         frame = fill(template, prompt="#", choices=blanks, meanings=meanings, words=words)
         check_frame(naming, self.clean, frame + self.answer_format)
         check_no_leftovers(self.clean, frame + self.answer_format, "the template")
-        texts = {"`meanings`": self.meanings.values(), puzzle.place: [puzzle.text, *puzzle.choices]}
+        self.check_texts(naming, puzzle)
+
+    def check_texts(self, naming: Naming, puzzle: Question) -> None:
+        """Refuse a record that already uses the naming's words, or would keep a clean one."""
+        texts = {"`meanings`": tuple(self.meanings.values()), puzzle.place: puzzle.texts}
         for where, parts in texts.items():
             check_unused(naming, PROMPT_BREAK.join(parts), where)
             check_no_leftovers(self.clean, PROMPT_BREAK.join(parts), where)
 
-    def _complete(self, naming: Naming) -> Naming:
+    def completed(self, naming: Naming) -> Naming:
         """Return the naming with a form for each clean form, so that a plural stays a plural."""
         return naming if naming.name == CLEAN else with_forms_for(self.clean, naming)
 
-    def _say(self, naming: Naming, text: str) -> str:
+    def say(self, naming: Naming, text: str) -> str:
+        """Return a text in a naming that `completed` has returned."""
         if naming.name == CLEAN:
             return text
         return rewrite(text, self.clean, naming, keep=markup_test(text), fix_articles=True)
 
     def _problem(self, naming: Naming, problem: ExpectedAnswer) -> ExpectedAnswer:
         """Put the expected answer into the naming. The clean words remain right answers too."""
-        say = partial(self._say, naming)
+        say = partial(self.say, naming)
         update = {
             "accepted": tuple(dict.fromkeys([*map(say, problem.accepted), *problem.accepted])),
             "choices": tuple(map(say, problem.choices)),

@@ -35,8 +35,11 @@ function shade(cosine) {
 
 const twoDigits = (cosine) => cosine.toFixed(2).replace("-0.00", "0.00");
 
+const UNIT_NAMES = { tokens: "token", percent: "percent", mentions: "use" };
+
 function moment(timestamp, unit) {
-  return unit === "percent" ? `${timestamp}% of the thinking` : `token ${timestamp}`;
+  if (unit === "percent") return `${timestamp}% of the thinking`;
+  return `${UNIT_NAMES[unit] ?? "token"} ${timestamp}`;
 }
 
 const views = new Map();

@@ -43,7 +43,7 @@ function heatMaps(reading, choice, layer, time) {
       "data-timestamp": at,
     });
   const map = (title, layers, times) => {
-    const head = headings([reading.unit === "percent" ? "percent" : "token", ...times]);
+    const head = headings([UNIT_NAMES[reading.unit], ...times]);
     const rows = layers.map((depth) =>
       element("tr", {}, element("th", {}, `layer ${depth}`), ...times.map((at) => cell(depth, at))),
     );
@@ -91,7 +91,7 @@ start("explorer", readData("explorer-data"), (readings) => {
 
   const byLayer = shown.map((one) => depthsOf(one).map((d) => [d, meanAt(one, d, time, choice)]));
   const byTime = shown.map((one) => timesOf(one, layer).map((t) => [t, meanAt(one, layer, t, choice)]));
-  const axis = reading.unit === "percent" ? "percent of the thinking" : "token";
+  const axis = reading.unit === "percent" ? "percent of the thinking" : UNIT_NAMES[reading.unit];
   const title = `Cosine at ${moment(time, reading.unit)}`;
   byId("by-layer").replaceChildren(chart(title, "layer", byLayer, layer));
   byId("by-time").replaceChildren(chart(`Cosine at layer ${layer}`, axis, byTime, time));

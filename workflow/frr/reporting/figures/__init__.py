@@ -5,6 +5,7 @@ A probe's figures are defined with that probe.
 
 MODULES = (
     "overview",
+    "formation",
     "accuracy",
     "behaviour",
     "windows",
@@ -15,6 +16,7 @@ MODULES = (
     "alignment_controls",
     "readers",
     "rereading",
+    "geometry",
     "decoding",
     "role_swap",
     "solving",

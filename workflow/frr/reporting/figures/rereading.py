@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from frr.base import CONTROL_OF
 from frr.reporting import style
 from frr.reporting.colours import colour, look
 from frr.reporting.figure import Figure
-from frr.reporting.over_time import COMPARED_WITH
+from frr.reporting.over_time import COMPARED_WITH, mark_readings, side_by_side
 from frr.reporting.style import READING, Canvas
 from frr.reporting.words import in_words
 
@@ -41,13 +40,13 @@ def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
     lowest = min([-0.1, *lows - 0.02])
     for axes, panel in canvas.panels(table, [*READING, "layer", "kind"], ["measure"]):
         measure = panel["measure"].iloc[0]
+        panel = panel.assign(x=panel["timestamp"].map(mark_readings(axes, panel)))
         if measure == _ROLE_OR_PLACE:
             _draw_role_and_place(axes, panel)
         else:
             _draw_views(axes, panel, colour(COMPARED_WITH[measure]))
             axes.set(ylabel="cosine (95% CI)", ylim=(max(lowest, -1.05), 1.05))
-        axes.set(title=_TITLES[measure], xlabel=style.time_axis(panel))
-        _mark_times(axes, panel)
+        axes.set(title=_TITLES[measure])
         style.zero_line(axes)
         style.note_if_empty(axes, panel["cosine"], "too few namings or puzzles")
 
@@ -56,7 +55,7 @@ def _draw_views(axes: Axes, panel: pd.DataFrame, shade: str) -> None:
     for place, (view, marker) in enumerate(_MARKERS.items()):
         rows = panel[panel["view"] == view]
         if len(rows):
-            x = rows["timestamp"] + 0.015 * np.ptp(panel["timestamp"]) * (place - 2)
+            x = side_by_side(rows["x"], place, len(_MARKERS))
             own: dict[str, Any] = {"color": shade, "marker": marker}
             if view in CONTROL_OF:
                 own |= {"color": colour("control"), "ls": ":", "mfc": "none", "ms": 7}
@@ -71,16 +70,8 @@ def _draw_role_and_place(axes: Axes, panel: pd.DataFrame) -> None:
         ("by_place", in_words("by_place"), look("place")),
     ):
         rows = sizes[sizes["view"] == view]
-        style.points_with_intervals(axes, rows["timestamp"], rows, "shared", label=label, **own)
+        style.points_with_intervals(axes, rows["x"], rows, "shared", label=label, **own)
     axes.set_ylabel("shared part, relative to\nsquared norm (95% CI)")
-
-
-def _mark_times(axes: Axes, panel: pd.DataFrame) -> None:
-    times = np.unique(panel["timestamp"])
-    before: set[int] = set()
-    if "before_thinking" in panel:
-        before = set(panel.loc[panel["before_thinking"], "timestamp"])
-    axes.set_xticks(times, ["\nend of prompt" if time in before else str(time) for time in times])
 
 
 REREADING = Figure(

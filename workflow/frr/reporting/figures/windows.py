@@ -59,7 +59,7 @@ def _lengths(axes: Axes, rows: pd.DataFrame) -> None:
     ]
     axes.set_yticks(y, names)
     label = f"tokens from the start of the {first['origin']}"
-    if not style.in_percent(rows):
+    if style.unit_of(rows) == "tokens":
         label += "\n(dotted: timestamps)"
         for timestamp in rows["timestamp"].unique():
             axes.axvline(timestamp, color="0.4", linestyle=":", linewidth=0.9)

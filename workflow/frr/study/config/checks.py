@@ -106,13 +106,21 @@ def _reading_faults(config: Config) -> Iterator[str]:
         if model not in config.readers and (model.reads or model.layers):
             key = "reads" if model.reads else "layers"
             yield f"{setting}.{key}: {model.name} {_NO_ACTIVATIONS}"
+        for family in config.families_of(model.name):
+            if not config.families[family].is_read:
+                continue
+            if model not in config.readers:
+                yield f"{setting}.families: {family} is only read, which an endpoint cannot do"
+            elif set(config.authors_read(model.name, family)) - {model.name}:
+                yield f"{setting}.reads: each model reads {family} itself, so leave it out"
         for author in model.authors:
             if not set(config.families_of(author)) & set(config.families_of(model.name)):
                 yield f"{setting}.reads: {author} has no traces in this model's families"
 
 
 def _decoding_faults(config: Config) -> Iterator[str]:
-    for model in (name for name in config.authors if name not in config.imports):
+    writers = dict.fromkeys(author for author, _ in config.generated_writings())
+    for model in (name for name in writers if name not in config.imports):
         entry = config.registry[model]
         if config.decoding.recommended and not (isinstance(entry, ModelEntry) and entry.sampling):
             yield f"decoding.recommended: the registry entry of {model} has no `sampling`"
@@ -125,10 +133,12 @@ def _decoding_faults(config: Config) -> Iterator[str]:
 def _past_the_end(
     setting: str, position: int, config: Config, unit: Unit | None = None
 ) -> Iterator[str]:
-    if (unit or config.representations.unit) == "percent":
-        if position > WHOLE_THINKING:
-            yield f"{setting}: {position} is over 100, and the unit is percent"
-    elif position > config.decoding.max_tokens:
+    unit = unit or config.representations.unit
+    if unit == "percent" and position > WHOLE_THINKING:
+        yield f"{setting}: {position} is over 100, and the unit is percent"
+    elif unit == "mentions" and position > limits.TIMESTAMPS:
+        yield f"{setting}: {position} is over {limits.TIMESTAMPS:,}, and the unit is mentions"
+    elif unit == "tokens" and position > config.decoding.max_tokens:
         yield f"{setting}: {position} is past decoding.max_tokens ({config.decoding.max_tokens})"
 
 
@@ -142,13 +152,17 @@ def _representation_faults(config: Config) -> Iterator[str]:
         mention_layers = (config.mention_states and config.mention_states.layers) or ()
         yield from _too_deep("mention_states.layers", mention_layers, model.name, config)
         context = config.entry(model.name).context
-        if limit >= context:
+        if limit >= context and config.generates(model.name):
             yield f"decoding.max_tokens: {limit} must be under {model.name}'s context of {context}"
     if settings.unit == "percent":
         yield from _past_the_end("representations.stride", settings.stride, config)
         if settings.origin != "response":
             yield "representations.origin: it must be `response` when the unit is percent"
-    elif config.readers and limit // settings.stride > limits.TIMESTAMPS:
+    elif (
+        settings.unit == "tokens"
+        and config.readers
+        and limit // settings.stride > limits.TIMESTAMPS
+    ):
         yield f"representations.stride: it gives over {limits.TIMESTAMPS:,} timestamps, so raise it"
     if config.readers:
         yield from _past_the_end("representations.window", settings.window, config)
@@ -184,6 +198,10 @@ def _family_faults(setting: str, family: Family, config: Config) -> Iterator[str
         f"{setting}.accuracy_only", family.accuracy_only, family.namings, "in namings"
     )
     yield from _override_faults(setting, family, config, family.unit)
+    if family.geometry and not config.rereading:
+        yield f"{setting}.geometry: it needs the rereading, so remove `rereading: null`"
+    if family.published and not (family.is_read or config.forced_answers):
+        yield f"{setting}.published: it is drawn beside the answers, so set `forced_answers: true`"
 
 
 def _override_faults(
@@ -191,12 +209,17 @@ def _override_faults(
 ) -> Iterator[str]:
     yield from _past_the_end(f"{setting}.timestamps", max(given.timestamps or [0]), config, unit)
     yield from _past_the_end(f"{setting}.window", given.window or 0, config, unit)
+    if given.window == 1 and (unit or config.representations.unit) == "tokens":
+        yield f"{setting}.window: a span and its preceding token need at least 2 tokens"
     if (config.representations.select, given.vectors) == ("correct", "all"):
         yield f"{setting}.vectors: `all` needs `representations.select: all`, to dump those traces"
 
 
 def _import_faults(setting: str, imported: Import, config: Config) -> Iterator[str]:
-    namings = config.families[config.family_of(imported)].namings
+    family = config.family_of(imported)
+    namings = config.families[family].namings
+    if config.families[family].is_read:
+        yield f"{setting}.family: {family} is a family of texts, which has no traces to import"
     yield from _unknown(f"{setting}.files", imported.files, namings, "in the family's namings")
     for location in map(imported.location, imported.files):
         if not (is_url(location) or is_dataset(location) or Path(location).is_file()):
@@ -212,27 +235,41 @@ def _steering_faults(setting: str, experiment: Experiment, config: Config) -> It
     family = config.family_of(experiment)
     models = config.models_of(experiment)
     if not models:
+        traces = f"{experiment.traces_of}'s traces of {family}" if experiment.traces_of else family
         yield (
-            f"{setting}.models: a probe needs a model with weights that writes its own traces of "
-            f"{family}. Imports and endpoints give no activations to edit."
+            f"{setting}.models: a probe needs a model with weights that writes or `reads` "
+            f"{traces}. Imports and endpoints give no activations to edit."
         )
+    names = [use.name for use in config.models]
     for model in models:
         if model in config.imports:
-            yield f"{setting}.models: {model} is an import, whose author cannot continue a trace"
-        elif model not in config.authors:
-            yield f"{setting}.models: {model} is not a model of this study that writes traces"
-        elif model not in config.steerable:
+            yield (
+                f"{setting}.models: {model} is an import, whose author cannot continue a trace. "
+                f"Name a model that reads it, and set `traces_of: {model}`."
+            )
+        elif model not in names:
+            yield f"{setting}.models: {model} is not a model of this study"
+        elif config.use(model) not in config.readers:
             yield f"{setting}.models: {model} {_NO_ACTIVATIONS}"
-        elif family not in config.families_of(model):
+        elif not (authors := config.authors_read(model, family)):
             yield f"{setting}.models: {family} is not among the families of {model}"
+        elif len(authors) > 1 and model not in authors and not experiment.traces_of:
+            yield f"{setting}.traces_of: {model} reads {' and '.join(authors)}, so choose one"
+        elif (author := config.traces_steered(model, experiment)) not in authors:
+            yield f"{setting}.traces_of: {model} does not read {author}'s traces of {family}"
         else:
             yield from _too_deep(f"{setting}.layers", experiment.layers, model, config)
             yield from _cell_faults(setting, experiment, model, config)
 
 
 def _cell_faults(setting: str, experiment: Experiment, model: str, config: Config) -> Iterator[str]:
-    name = config.family_of(experiment)
-    cell, where = config.cell(model, name), f"{model}'s traces of {name}"
+    name, author = config.family_of(experiment), config.traces_steered(model, experiment)
+    cell, where = config.cell(author, name), f"{author}'s traces of {name}"
+    for other_name, other in config.experiments.items():
+        in_group = experiment.group and experiment.group == (other.group or other_name)
+        shares_jobs = in_group and config.family_of(other) == name and other.traces_of
+        if shares_jobs and model in config.models_of(other) and other.traces_of != author:
+            yield f"{setting}.group: {other_name} edits other traces, so it needs another group"
     if experiment.timestamp not in cell.timestamps:
         stored = f"the timestamps of {where} {list(cell.timestamps)}"
         yield f"{setting}.timestamp: {experiment.timestamp} is not in {stored}"
@@ -254,10 +291,14 @@ def _experiment_faults(setting: str, experiment: Experiment, config: Config) -> 
     limit = config.decoding.max_tokens
     if experiment.window[1] >= limit:
         yield f"{setting}.window: it must end before decoding.max_tokens ({limit})"
+    # A question's own mention is always edited, so there an empty window edits that alone.
+    if experiment.window[0] == experiment.window[1] and not family.is_read:
+        yield f"{setting}: window must start before it ends, not {list(experiment.window)}"
     needed = (experiment.puzzles or 1) + (experiment.screen.puzzles if experiment.screen else 0)
+    samples = 1 if family.is_read else config.decoding.samples
     if family.held_out < needed:
         yield f"families.{name}.held_out: {setting} needs at least {needed}"
-    if (family.puzzles - family.held_out) * config.decoding.samples < config.vectors.min_traces:
+    if (family.puzzles - family.held_out) * samples < config.vectors.min_traces:
         yield (
             f"families.{name}.held_out: {family.held_out} of {family.puzzles} puzzles leaves "
             f"fewer than vectors.min_traces ({config.vectors.min_traces}) to extract vectors from"

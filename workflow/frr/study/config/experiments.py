@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import ValidationInfo, model_validator
 
-from frr.base import SCREEN, Distinct, Name
+from frr.base import SCREEN, Distinct, Name, added
 from frr.interventions.experiments import Design
 from frr.study.catalogue import Catalogue
 
@@ -13,7 +13,13 @@ class Experiment(Design):
     """An experiment's design, and the models, family and namings that it runs on."""
 
     models: Distinct[Name] | None = None
-    """The models to steer. By default, all that have weights and write traces of the family."""
+    """The models to steer. By default, all with weights that write the family's traces, or
+    else all that read them.
+    """
+    traces_of: Name | None = added(None)
+    """The model or import whose traces are edited. By default, the steered model's own, or else
+    the only ones that it reads.
+    """
     family: Name | None = None
     """The family to run on. It may be left out if the study has only one."""
     namings: Distinct[Name] | None = None

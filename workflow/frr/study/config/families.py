@@ -21,6 +21,7 @@ from frr.families.kind import PuzzleSource
 from frr.families.prompts.source import Prompts
 from frr.prompts.order import OrderSetting
 from frr.scoring.judge import ScoringSettings
+from frr.study.config.geometry import Geometry
 
 Names = Annotated[Distinct[Name], Field(min_length=1)]
 Layers = Annotated[Distinct[NonNegativeInt], Field(min_length=1)]
@@ -46,11 +47,13 @@ Timestamps = Annotated[
 class Overrides(Record):
     """Overrides for traces that are shorter, longer or less often correct than the others."""
 
-    unit: Literal["percent"] | None = added(None)
-    """Overrides `representations.unit`. The windows then default to the thinking's two halves."""
+    unit: Literal["percent", "mentions"] | None = added(None)
+    """Overrides `representations.unit`. The windows then default to the thinking's two halves, or
+    to each word's first, second, fourth and eighth use.
+    """
     timestamps: Timestamps | None = None
     """Overrides `representations.timestamps`."""
-    window: Annotated[int, Field(ge=2)] | None = None
+    window: PositiveInt | None = None
     """Overrides `representations.window`."""
     vectors: Selection | None = None
     """Overrides `vectors.select`."""
@@ -85,6 +88,16 @@ class Cell:
         return [name for name in self.analysed if is_obfuscated(name)]
 
 
+class PublishedCurve(Record):
+    """Answers over time that others have reported, to draw beside a family's own."""
+
+    source: str
+    """Who reported it, and on which model. This is the curve's label."""
+    measure: Literal["accuracy", "probability"] = "accuracy"
+    values: dict[PositiveInt, float]
+    """The value at each timestamp."""
+
+
 class Family(Overrides, PuzzleSource):
     """The settings that every family has. A subclass for each kind adds that kind's settings."""
 
@@ -108,6 +121,9 @@ class Family(Overrides, PuzzleSource):
     Interventions use only these puzzles, and steering vectors only the others. For a user's own
     prompts, the default is a third of the puzzles.
     """
+    geometry: Geometry | None = added(None)
+    """Compare the concepts' distances across namings, and with a structure. `{}` has none."""
+    published: PublishedCurve | None = added(None)
 
     def scoring_settings(self) -> ScoringSettings:
         """Return how the family is judged. Only a family of a user's own prompts can choose."""
@@ -135,7 +151,8 @@ def _by_kind(given: Any) -> Any:
         return given
     if not isinstance(given, dict) or str(given.get("kind")) not in _CLASSES:
         raise ValueError(f"a family needs `namings`, and a `kind` out of {', '.join(_CLASSES)}")
-    family = _CLASSES[given["kind"]].model_validate(given)
+    kind = _CLASSES[given["kind"]]
+    family = kind.model_validate({**kind.family_defaults, **given})
     if family.held_out_share and "held_out" not in given:
         return family.model_copy(update={"held_out": int(family.puzzles * family.held_out_share)})
     return family

@@ -14,7 +14,7 @@ from pydantic import (
 
 from frr import limits
 from frr.analysis.reading import StatisticsSettings, VerdictSettings
-from frr.base import SCREEN, Distinct, Name, Record, Selection, Unit, added
+from frr.base import SCREEN, Distinct, Name, Record, Selection, Unit, WordTokens, added
 from frr.errors import InputError
 from frr.models.registry import Entry, ModelEntry, Sampler
 from frr.models.settings import Decoding, EngineSettings
@@ -29,14 +29,28 @@ from frr.study.config.imports import Import
 from frr.study.config.models import ModelUse
 from frr.study.config.scope import Scope
 
-_QUARTERS = {"origin": "response", "window": 25, "stride": 25, "timestamps": (25, 50, 75, 100)}
+_USES = (1, 2, 4, 8)
+_DEFAULTS_OF_UNIT: dict[str, dict[str, Any]] = {
+    "percent": {"origin": "response", "window": 25, "stride": 25, "timestamps": (25, 50, 75, 100)},
+    "mentions": {
+        "origin": "response",
+        "window": 1,
+        "stride": 1,
+        "timestamps": _USES,
+        "word_tokens": "last",
+    },
+}
+_OVERRIDDEN_UNIT = {"percent": ((50, 100), 50), "mentions": (_USES, 1)}
+"""The default timestamps and window of a family or model that has a unit of its own."""
 
 
 class RepresentationSettings(Record):
     """Where in each trace, and at which layers, activations are pooled."""
 
     unit: Unit = added("tokens")
-    """The unit of windows, strides and timestamps: `tokens`, or `percent` of a trace's thinking."""
+    """The unit of windows, strides and timestamps: `tokens`, `percent` of a trace's thinking, or
+    `mentions`, which counts the uses of each word.
+    """
     window: PositiveInt = 100
     """How far before a timestamp mentions are searched for."""
     stride: PositiveInt = 200
@@ -53,6 +67,10 @@ class RepresentationSettings(Record):
     """Whether positions count from the start of the prompt or of the response."""
     preceding_token: bool = True
     """Whether a span includes the token before its mention."""
+    word_tokens: WordTokens = added("mean")
+    """Whether a word's state is the `mean` over its tokens, or that of its `last` token alone.
+    Edits change the same tokens. With `unit: mentions`, the default is `last`.
+    """
     full_grid: bool = False
     """Whether to store every layer at every stride."""
     select: Selection = "all"
@@ -60,9 +78,10 @@ class RepresentationSettings(Record):
 
     @model_validator(mode="before")
     @classmethod
-    def _percent_defaults_to_quarters(cls, given: Any) -> Any:
-        in_percent = isinstance(given, dict) and given.get("unit") == "percent"
-        return _QUARTERS | given if in_percent else given
+    def _with_the_defaults_of_its_unit(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return _DEFAULTS_OF_UNIT.get(str(given.get("unit")), {}) | given
 
 
 class VectorSettings(Record):
@@ -140,6 +159,10 @@ class Config(Record):
     """Store the state at each mention, and find where roles settle. `{}` takes the defaults."""
     unembedding: UnembeddingSettings | None = added(None)
     """List the tokens that each concept's vector favours. `{}` takes the defaults."""
+    forced_answers: bool = added(False)
+    """End the thinking at each timestamp, and read the answer from likelihoods. A family of texts
+    is always asked in this way.
+    """
     verdicts: VerdictSettings = VerdictSettings()
     vectors: VectorSettings = VectorSettings()
     experiments: dict[Name, Experiment] = {}
@@ -209,7 +232,53 @@ class Config(Record):
     def models_of(self, experiment: Experiment) -> Sequence[str]:
         """Return the models that an experiment steers."""
         family = self.family_of(experiment)
-        return experiment.models or [m for m in self.steerable if family in self.families_of(m)]
+        sources = {use.name: self.authors_read(use.name, family) for use in self.readers}
+        if experiment.traces_of:
+            return experiment.models or [m for m in sources if experiment.traces_of in sources[m]]
+        writers = [model for model in self.steerable if family in self.families_of(model)]
+        return experiment.models or writers or [model for model in sources if sources[model]]
+
+    def authors_read(self, model: str, family: str) -> list[str]:
+        """Return the authors whose traces of a family this model reads."""
+        use = self.use(model)
+        return [
+            author
+            for author in use.authors
+            if use.does_read(author, family)
+            and all(family in self.families_of(name) for name in (model, author))
+        ]
+
+    def traces_steered(self, model: str, experiment: Experiment) -> str:
+        """Return the author of the traces on which an experiment steers this model."""
+        if experiment.traces_of or model in self.authors:
+            return experiment.traces_of or model
+        return self.authors_read(model, self.family_of(experiment))[0]
+
+    def generates(self, model: str) -> bool:
+        """Whether a model writes traces, or finishes them in an experiment."""
+        steered = (one for one in self.experiments.values() if model in self.models_of(one))
+        families = [self.family_of(one) for one in steered if "accuracy" in one.outcomes]
+        families += self.families_of(model) if model in self.authors else ()
+        return any(not self.families[family].is_read for family in families)
+
+    def token_limit(self, model: str) -> int:
+        """Return the most tokens of a trace that a model reads.
+
+        A model that generates nothing needs no `decoding.max_tokens`, and reads what it can hold.
+        """
+        return min(self.decoding.max_tokens, self.entry(model).context - 1)
+
+    def samples(self, author: str, family: str) -> int:
+        """Return how many traces an author has of each puzzle."""
+        is_given = author in self.imports or self.families[family].is_read
+        return 1 if is_given else self.decoding.samples
+
+    def asks_questions(self, author: str, family: str) -> bool:
+        """Whether the readers of these traces answer by likelihood at each timestamp.
+
+        An imported trace comes with no wrong answers to compare its right one with.
+        """
+        return self.families[family].is_read or (self.forced_answers and author not in self.imports)
 
     def cell_settings(self, author: str, family: str) -> CellSettings:
         """Return the overrides that an author's entry under `models` gives for a family."""
@@ -225,8 +294,9 @@ class Config(Record):
         study = self.representations
         unit, timestamps, window = study.unit, study.timestamps, study.window
         for given in (by_family, by_author):
-            if given.unit not in (None, unit):  # Positions in the other unit no longer apply.
-                unit, timestamps, window = "percent", (50, 100), 50
+            if given.unit and given.unit != unit:  # Positions in the other unit no longer apply.
+                unit = given.unit
+                timestamps, window = _OVERRIDDEN_UNIT[unit]
             timestamps, window = given.timestamps or timestamps, given.window or window
         return Cell(
             namings=by_author.namings or by_family.namings,
@@ -241,6 +311,10 @@ class Config(Record):
         """Return (author, family) for each set of traces."""
         return [(name, family) for name in self.authors for family in self.families_of(name)]
 
+    def generated_writings(self) -> list[tuple[str, str]]:
+        """Return the writings that hold a model's own text, which a family of texts does not."""
+        return [one for one in self.writings() if not self.families[one[1]].is_read]
+
     def readings(self) -> list[tuple[str, str, str]]:
         """Return (reader, author, family) for each reading with two or more obfuscated namings."""
         return [
@@ -248,7 +322,6 @@ class Config(Record):
             for model in self.readers
             for author in model.authors
             for family in self.families_of(model.name)
-            if model.does_read(author, family)
-            and family in self.families_of(author)
+            if author in self.authors_read(model.name, family)
             and len(self.cell(author, family).obfuscated) > 1
         ]

@@ -1,0 +1,1 @@
+"""Answers by likelihood: questions that are put to a model part-way through a text."""

@@ -1,0 +1,1 @@
+"""Families of texts, which a model only reads."""
