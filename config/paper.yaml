@@ -124,6 +124,7 @@ experiments:
     timestamp: 4000
     start_layer: 10
     layers: [20, 30]
+    scales: [2] # The paper gives none. The authors' runs, which its Appendix I reports, used 2.
 
   interchange: {<<: *middle, probe: interchange, timestamp: 7000, layers: [20, 30, 40]} # Ours.
 

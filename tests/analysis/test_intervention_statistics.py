@@ -21,6 +21,32 @@ def test_table_6_p_values_follow_from_its_t_values_and_none_survives_holm():
     assert inference.holm([test["p"] for test in tests]).min() == pytest.approx(0.19, abs=0.005)
 
 
+@pytest.mark.parametrize(
+    ("points", "mean", "se"),
+    [
+        ([10, 0, 7, 1, -4, 0, 5, 2, 0, 3, 1, -2, 4, 5], 2.3, 0.99),
+        ([3, 5, -1, -2, 6, 1, 0, 2, 1, 7, -4, 8, 7, 8], 2.9, 1.06),
+    ],
+)
+def test_the_authors_negative_steering_by_naming_gives_their_appendix_i(points, mean, se):
+    """`points` is shuffled less matched in each naming. Which puzzles flipped is not published."""
+    rows = [
+        {"naming": naming, "puzzle": puzzle, "condition": condition, "accuracy": float(solved)}
+        for naming, harm in enumerate(points)
+        for puzzle, rank in enumerate(np.random.default_rng(naming).permutation(100))
+        for condition, solved in (
+            ("baseline", rank < 40),
+            ("shuffled_in_naming", rank < 40),
+            ("in_naming", rank < 40 - harm),
+        )
+    ]
+    trials = pd.DataFrame(rows).assign(reached=True, edited_tokens=1, verdict=None)
+    trials[["layer", "scale"]] = np.where(trials[["condition"]] == "baseline", np.nan, [20, 2])
+    table = contrasts.contrasts(trials, ["accuracy"], 99, 0).set_index(["condition", "control"])
+    row = table.loc["in_naming", "shuffled"]
+    assert (round(-100 * row["delta"], 1), round(100 * row["se_namings"], 2)) == (mean, se)
+
+
 def test_holm_leaves_out_tests_that_could_not_be_made():
     np.testing.assert_allclose(
         inference.holm([0.01, np.nan, 0.04, 0.03]), [0.03, np.nan, 0.06, 0.06]

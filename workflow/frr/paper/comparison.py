@@ -72,7 +72,7 @@ def _places(study: Study, reported: Reported, model: str, family: str) -> Iterat
 def _steering_places(study: Study, reported: Reported, model: str, family: str) -> Iterator[Place]:
     """Yield the place of a steering result in the first experiment with the paper's design."""
     negative = reported.quantity == "negative_effect"
-    design, scale = (_NEGATIVE, 1) if negative else (_POSITIVE, 2 / 3)
+    design, scale = (_NEGATIVE, 2) if negative else (_POSITIVE, 2 / 3)
     layers = BEST_OF_LAYERS if reported.layer is None else (reported.layer,)
     for name, experiment in study.config.experiments.items():
         arms = {condition.name for condition in experiment.conditions()}
