@@ -1,51 +1,39 @@
-# The demo: every stage on a real pretrained model, in minutes on two cores. This model solves almost
-# no puzzle, so the demo shows that the pipeline runs and says nothing about the paper's claim.
+# The demo: does SmolLM2-360M work out what a made-up word means? Each text uses four of them eight
+# times, in sentences that tell of a bird, a truck, a soup and a piano. In the family `placebo`, the
+# words trade those roles at every use. docs/word-learning.md gives the design and what it found.
 study: demo
-models: [smollm2-135m-instruct]
+models: [smollm2-360m]
 
 families:
-  blocksworld:
-    puzzles: 6
-    held_out: 2
-    namings: [clean, mystery-1, mystery-2, mystery-4]
+  words: &words
+    texts: resources/words/report.csv
+    concepts: [bird, truck, soup, piano]
+    puzzles: 10
+    held_out: 5
+    naming_files: [resources/words/report-namings.csv]
+    namings: [
+      clean, made-up-1, made-up-2, made-up-3, made-up-4, made-up-5, made-up-6, made-up-7, made-up-8,
+      made-up-9, made-up-10, made-up-11, made-up-12,
+    ]
+  placebo:
+    <<: *words
+    placebo: true
+    namings: [clean, made-up-1, made-up-2, made-up-3, made-up-4, made-up-5, made-up-6]
 
-decoding:
-  max_tokens: 740
+representations: {unit: mentions, timestamps: [1, 4, 8], layers: [30], deepest_layer: 30}
+rereading: {sentences: [" I saw the {word}"], memory: 4, controls: [short_memory, placebo]}
 
-# The model seldom names a concept itself, so each window reaches back to the rules in the prompt.
-representations:
-  window: 700
-  stride: 100
-  timestamps: [300, 700]
-  layers: [20]
-
-vectors:
-  select: all # No trace is correct.
-  min_traces: 4
-
+# These show what a causal test looks like. A verdict on C3 needs ten held-out texts or more.
 experiments:
   positive:
     probe: positive
-    <<: &small
-      group: probes
-      namings: [mystery-1, mystery-2]
-      timestamp: 700
-      window: [460, 620]
-    layers: [10, 20]
-    controls: [gaussian]
-  symbolic:
-    probe: symbolic
-    <<: *small
-    layers: [10]
-    scales: [1]
-    outcomes: [log_likelihood]
-  negative:
-    probe: negative
-    <<: *small
-    start_layer: 10
-    layers: [20]
-    outcomes: [log_likelihood]
-  replacement:
-    probe: replacement
-    <<: *small
-    layers: [20]
+    <<: &in_the_question
+      family: words
+      group: edits
+      namings: [made-up-1, made-up-2, made-up-3]
+      window: [1, 1]
+      timestamp: 8
+      layers: [26]
+    controls: [gaussian, shuffled]
+  negative: {<<: *in_the_question, probe: negative}
+  interchange: {<<: *in_the_question, probe: interchange}

@@ -33,8 +33,8 @@ def test_every_command_has_help(command, capsys):
         ("status --config sed=1", "sed: unknown setting"),
         ("doctor --engine qwq", "qwq"),
         ("export v.txt", "must end in"),
-        ("export v.gguf", "has not been made"),
-        ("export v.gguf --model qwq", "the study has smollm2-135m-instruct"),
+        ("export v.gguf --family words", "has not been made"),
+        ("export v.gguf --model qwq", "the study has smollm2-360m"),
         ("score config/config.yaml", "config.yaml"),
     ],
 )

@@ -86,5 +86,5 @@ def test_samples_get_their_own_seeds_and_a_higher_limit_keeps_finished_replies(t
 )
 def test_a_wrong_use_of_an_endpoint_is_a_config_error_that_shows_no_key(change, message):
     with pytest.raises(InputError, match=message) as error:
-        load_config([ROOT / "config/config.yaml"], ROOT / "config/models.yaml", change)
+        load_config([ROOT / "config/blocksworld.yaml"], ROOT / "config/models.yaml", change)
     assert KEY not in str(error.value)

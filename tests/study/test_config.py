@@ -14,8 +14,8 @@ from frr.study.study import Study, shard_range
 CONFIG = Path(__file__).parents[2] / "config"
 
 
-def demo(**overrides):
-    return load_config([CONFIG / "config.yaml"], CONFIG / "models.yaml", overrides)
+def example(**overrides):
+    return load_config([CONFIG / "blocksworld.yaml"], CONFIG / "models.yaml", overrides)
 
 
 def family(**settings):
@@ -83,23 +83,25 @@ def positive(**settings):
 )
 def test_a_fault_names_its_setting(overrides, message):
     with pytest.raises(InputError, match=message):
-        demo(**overrides)
+        example(**overrides)
 
 
 def test_recommended_sampling_is_each_models_own_and_survives_being_written_out():
     both = {"models": ["smollm3-3b", "qwen3-8b"], "decoding": {"recommended": True}}
-    study = Study(demo(**both))
+    study = Study(example(**both))
     for one in (study, Study(Config.model_validate(study.as_given()))):
         decodings = [one.generation_job(model).decoding for model in both["models"]]
         assert [(d.temperature, d.top_p, d.top_k) for d in decodings] == [
             (0.6, 0.95, 0),
             (0.6, 0.95, 20),
         ]
-    assert Study(demo(models=["qwen3-8b"])).generation_job("qwen3-8b").decoding.top_k == 0
+    assert Study(example(models=["qwen3-8b"])).generation_job("qwen3-8b").decoding.top_k == 0
 
 
 def test_the_sampling_seed_changes_the_draws_and_not_the_puzzles():
-    first, second = (Study(demo(decoding={"temperature": 1, "seed": seed})) for seed in (None, 5))
+    first, second = (
+        Study(example(decoding={"temperature": 1, "seed": seed})) for seed in (None, 5)
+    )
     assert PuzzlesJob.of(first, "blocksworld") == PuzzlesJob.of(second, "blocksworld")
     seeds = {
         study.config.decoding.seed_of(0, "blocksworld", "clean", puzzle, sample)
@@ -111,14 +113,14 @@ def test_the_sampling_seed_changes_the_draws_and_not_the_puzzles():
 
 
 def test_a_repeated_key_is_an_error(tmp_path):
-    (tmp_path / "s.yaml").write_text((CONFIG / "config.yaml").read_text() + "study: other\n")
+    (tmp_path / "s.yaml").write_text((CONFIG / "blocksworld.yaml").read_text() + "study: other\n")
     with pytest.raises(InputError, match='duplicate key "study"'):
         load_config([tmp_path / "s.yaml"], CONFIG / "models.yaml")
 
 
 @pytest.mark.parametrize("shard_size", [1, 7, 50, 400])
 def test_extraction_and_held_out_puzzles_never_overlap(shard_size):
-    study = Study(demo(shard_size=shard_size, **family(puzzles=300, held_out=100)))
+    study = Study(example(shard_size=shard_size, **family(puzzles=300, held_out=100)))
     held_out = study.held_out(study.config.experiments["positive"])
     assert (study.extraction("blocksworld"), held_out) == (range(200), range(200, 300))
     assert [p for shard in study.shards("blocksworld") for p in shard_range(shard)] == [*range(300)]
