@@ -28,10 +28,12 @@ def accuracy_of(scores: list[Path]) -> pd.DataFrame:
         counts: Counter[str] = Counter(one.outcome for one in scored)
         accuracy = low = high = None  # Traces imported without a problem are not scored.
         if scored:
-            answers = pd.DataFrame([one.right_of for one in scored], dtype=float)
-            by_puzzle = answers.groupby([one.puzzle for one in scored]).sum()
-            accuracy = answers[0].sum() / answers[1].sum()
-            low, high = accuracy_interval(*by_puzzle.to_numpy().T)
+            answers = pd.DataFrame(
+                [(one.puzzle, *one.right_of) for one in scored], columns=["puzzle", "right", "of"]
+            )
+            right, total = answers.groupby("puzzle").sum().to_numpy(float).T
+            accuracy = right.sum() / total.sum()
+            low, high = accuracy_interval(right, total)
         lengths = pd.Series([one.response_tokens for one in scored], dtype=float)
         rows.append(
             {
