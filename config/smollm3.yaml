@@ -2,7 +2,7 @@
 # docs/smollm3.md gives the reasons for this design, and what it found.
 study: smollm3
 models: [smollm3-3b]
-archive: resources/smollm3-balanced
+archive: resources/smollm3
 
 registry:
   smollm3-3b:
@@ -38,7 +38,8 @@ representations:
 
 rereading:
   # The other controls double the cost, and can only keep a rise from being supported. They are
-  # added if the probe sentences rise, by an uncorrected 95% interval, for C1 or C2.
+  # added if the probe sentences rise, by an uncorrected 95% interval, for C1 or C2. They do, and the
+  # stored study still lacks them.
   controls: [filler]
 
 vectors:

@@ -1,4 +1,4 @@
-"""The archives of the SmolLM3 study: whole, small, and what the docs say of them."""
+"""The archive of the SmolLM3 study: whole, small, and what the docs say of it."""
 
 import html
 
@@ -6,6 +6,7 @@ import pytest
 
 from frr.archive.contents import INDEX, ArchivedStudy
 from frr.archive.drawing import draw_archive
+from frr.stages.reread import RereadJob
 from frr.storage.fingerprints import read_stamp
 from frr.storage.tables import read_table
 from frr.study.config.loading import load_config
@@ -14,11 +15,20 @@ from frr.traces.archive import read_archived
 from support.project import ROOT
 
 ARCHIVE = ROOT / "resources/smollm3"
+RELEASED = sorted((ROOT / "tests/data/archives").iterdir())
 
 
 @pytest.fixture(scope="module")
 def study():
-    return ArchivedStudy.model_validate_json((ARCHIVE / INDEX).read_bytes()).study()
+    return Study(load_config([ROOT / "config/smollm3.yaml"], ROOT / "config/models.yaml", {}))
+
+
+def test_its_tables_come_from_the_settings_in_the_study_file(study):
+    stored = ArchivedStudy.model_validate_json((ARCHIVE / INDEX).read_bytes()).study()
+    shard = ("smollm3-3b", "smollm3-3b", "blocksworld", "mystery-1", "0000-0015")
+    assert RereadJob.of_shard(stored, *shard) == RereadJob.of_shard(study, *shard)
+    assert stored.config.decoding == study.config.decoding
+    assert stored.config.experiments == study.config.experiments
 
 
 def test_it_holds_every_trace_that_its_tables_count_in_under_ten_megabytes(study):
@@ -28,17 +38,23 @@ def test_it_holds_every_trace_that_its_tables_count_in_under_ten_megabytes(study
         traces = read_archived(path).values()
         cut = [len(trace.prompt + trace.response) for trace in traces if not trace.stopped]
         assert len(traces) == row.traces >= 10 and cut == [limit] * len(cut)
+        assert read_stamp(path)["provenance"]["order"] == "balanced"
     assert sum(path.stat().st_size for path in ARCHIVE.rglob("*")) < 10e6
 
 
-def test_it_is_drawn_with_no_model_and_with_the_rules_that_its_verdicts_came_from(tmp_path):
-    report = draw_archive(ARCHIVE, tmp_path).read_text()
-    for row in read_table(ARCHIVE / "tables/criteria.csv").itertuples():
+@pytest.mark.parametrize("archive", [ARCHIVE, *RELEASED], ids=lambda path: path.name)
+def test_an_archive_is_drawn_with_no_model_and_with_the_rules_of_its_verdicts(archive, tmp_path):
+    report = draw_archive(archive, tmp_path).read_text()
+    for row in read_table(archive / "tables/criteria.csv").itertuples():
         assert row.verdict in report and html.escape(row.rule[-60:]) in report
 
 
-def test_the_study_file_goes_on_from_the_balanced_traces():
-    study = Study(load_config([ROOT / "config/smollm3.yaml"], ROOT / "config/models.yaml", {}))
-    files = [*(ROOT / study.config.archive).glob("traces/*/*/*.jsonl")]
-    assert {read_stamp(path)["provenance"]["order"] for path in files} == {"balanced"}
-    assert {path.stem for path in files} <= set(study.config.families["blocksworld"].namings)
+@pytest.mark.parametrize("page", ["README.md", "docs/smollm3.md"])
+def test_the_docs_give_its_changes_in_role_and_in_place(page):
+    rises = read_table(ARCHIVE / "tables/rise_tests.csv").query(
+        "measure == 'leave_one_out' and from_before_thinking and last_timestamp == 100"
+    )
+    text = (ROOT / page).read_text().replace("\N{MINUS SIGN}", "-")
+    for test in ("sentences_shared", "by_place_shared"):
+        row = rises.set_index("test").loc[test]
+        assert f"{row['change']:+.3f} ({row['low']:+.3f} to {row['high']:+.3f})" in text

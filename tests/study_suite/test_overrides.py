@@ -170,6 +170,6 @@ def test_a_dump_that_is_made_again_captures_nothing_twice(finished, tmp_path):
     )
     project.snakemake(f"results/small/dumps/{cell}.h5", "--force", "--cores", "1")
     first, again = (project.results / f"logs/dump/{cell}.log").read_text().split(" started: ")[1:]
-    # The rereading's pass captured them the first time.
+    # The rereading's pass captured them the first time. It counts each trace's four passes.
     assert all("capture: 0 to do, and 6 found" in attempt for attempt in (first, again))
-    assert "capture: 6 to do" in (project.results / f"logs/reread/{cell}.log").read_text()
+    assert "capture: 24 to do" in (project.results / f"logs/reread/{cell}.log").read_text()

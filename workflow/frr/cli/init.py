@@ -54,7 +54,7 @@ def _files() -> dict[Path, bytes]:
     sources = {name: SNAKEFILE.with_name(name) for name in ("config", "profiles", "envs")}
     sources |= {
         f"resources/{name}": RESOURCES / name
-        for name in ("calibration", "controls", "smollm3", "smollm3-balanced", "kinship", "words")
+        for name in ("calibration", "controls", "smollm3", "kinship", "words")
     }
     files = {
         name / path.relative_to(source): path.read_bytes()
