@@ -16,6 +16,7 @@ default-resources:
 #   dump: *model_jobs
 #   reread: *model_jobs
 #   capture_mentions: *model_jobs
+#   answer_questions: *model_jobs
 #   intervene: *model_jobs
 # ---------------------------------------------------------------------------------------
 

@@ -72,3 +72,8 @@ def test_vllms_workers_share_a_jobs_threads_and_a_users_own_choices_stand():
     assert (variables["OMP_NUM_THREADS"], variables["VLLM_USE_FLASHINFER_SAMPLER"]) == ("4", "0")
     variables = environment({"VLLM_USE_FLASHINFER_SAMPLER": "1"}, workers=4)
     assert "OMP_NUM_THREADS" not in variables and variables["VLLM_USE_FLASHINFER_SAMPLER"] == "1"
+
+
+def test_a_template_that_only_opens_the_thinking_fits_its_closing_tag():
+    assert levels(check_thinking_end("m", "</think>", "{{ prompt }}<think>")) == ["ok"]
+    assert levels(check_thinking_end("m", "[/THINK]", "{{ prompt }}<think>")) == ["FAIL"]

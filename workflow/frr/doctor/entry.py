@@ -44,12 +44,13 @@ def check_thinking_end(name: str, given: str | None, template: str) -> Iterator[
 
     With a wrong tag, no trace would ever stop thinking, so none would have an answer.
     """
-    tags = " or ".join(thinking_ends(template))
+    ends = thinking_ends(template)
+    tags = " or ".join(ends)
     if given is None:
         if tags:
             yield Diagnosis("note", name, f"if the model thinks, set its `thinking_end` to {tags}")
-    elif given in template:
-        yield Diagnosis("ok", name, f"the template or tokenizer contains `thinking_end`, {given}")
+    elif given in template or given in ends:  # A template may hold only the opening mark.
+        yield Diagnosis("ok", name, f"`thinking_end`, {given}, fits the template or tokenizer")
     elif tags:
         yield Diagnosis("FAIL", name, f"`thinking_end` is {given}, but the model uses {tags}")
     else:
