@@ -10,6 +10,7 @@ from frr.representations.dump import CaptureJob, DumpAhead, plan_dump, read_view
 from frr.representations.placebo import placebo_tokens
 from frr.representations.rereader import Rereader
 from frr.representations.rereading import RereadingDesign
+from frr.representations.rereading_requests import RereadingRequests
 from frr.representations.sampling import Sampling
 from frr.storage.journal import Journal
 from frr.traces.mentions import find_mentions
@@ -46,7 +47,8 @@ def state(tokens, count):
 
 def write(path, engine, dump=None, design=DESIGN):
     job = CaptureJob(path, {}, engine, Journal(path.parent / "j"), "model")
-    Rereader(design, SAMPLING, NAMING, CONCEPTS, encode, 2048).write(job, TRACES, WIDTH, dump)
+    requests = RereadingRequests(design, SAMPLING, NAMING, CONCEPTS, encode, 2048)
+    Rereader(requests).write(job, TRACES, WIDTH, dump)
 
 
 @pytest.fixture(scope="module")
@@ -134,7 +136,8 @@ def test_a_trace_whose_first_mention_is_late_is_not_padded_beside_its_sentences(
     model, read = counting_model()
     journal = Journal(tmp_path / "journal")
     job = CaptureJob(tmp_path / "r.h5", {}, lambda: TransformersEngine(model), journal, "model")
-    Rereader(DESIGN, sampling, NAMING, CONCEPTS, encode, 2048).write(job, [trace], WIDTH)
+    requests = RereadingRequests(DESIGN, sampling, NAMING, CONCEPTS, encode, 2048)
+    Rereader(requests).write(job, [trace], WIDTH)
     # The trace, its placebo and its filler take 400 tokens each.
     assert sum(read) < 1500
 

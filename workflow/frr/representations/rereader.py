@@ -1,18 +1,17 @@
 """Reading one naming's traces in every view of a rereading, and writing their states."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from frr.base import CLEAN, CONTROL_OF, Concept, digest
 from frr.engines.interface import Engine, Floats
-from frr.namings.naming import Naming
 from frr.representations.dump import CaptureJob, DumpAhead, DumpContents, TraceViews, write_views
-from frr.representations.rereading import BEFORE_THINKING, RereadingDesign
+from frr.representations.rereading import BEFORE_THINKING
 from frr.representations.rereading_requests import Part, RereadingRequests, TracePlan
-from frr.representations.sampling import Counts, Sampling, View, ViewName
+from frr.representations.sampling import Counts, View, ViewName
 from frr.traces.records import Trace
 
 _TRACES_AT_ONCE = 8
@@ -20,26 +19,12 @@ _Sums = dict[ViewName, Floats]
 
 
 class Rereader:
-    """Reads one naming's traces in every view.
+    """Reads one naming's traces in every view, with the requests that are planned for them."""
 
-    Args:
-        encode: Turns a text into token ids.
-        context: The model's context length. Every request is shorter.
-    """
-
-    def __init__(
-        self,
-        design: RereadingDesign,
-        sampling: Sampling,
-        naming: Naming,
-        concepts: Sequence[Concept],
-        encode: Callable[[str], list[int]],
-        context: int,
-    ) -> None:
-        self._design, self._sampling = design, sampling
-        self._requests = RereadingRequests(design, sampling, naming, concepts, encode, context)
-        self.longest_request = self._requests.longest
-        self._is_clean = naming.name == CLEAN
+    def __init__(self, requests: RereadingRequests) -> None:
+        self._requests = requests
+        self._design, self._sampling = requests.design, requests.sampling
+        self._is_clean = requests.naming.name == CLEAN
 
     def write(
         self, job: CaptureJob, traces: Sequence[Trace], width: int, dump: DumpAhead | None = None

@@ -63,7 +63,7 @@ class RereadingRequests:
         encode: Callable[[str], list[int]],
         context: int,
     ) -> None:
-        self._design, self._sampling, self._naming = design, sampling, naming
+        self.design, self.sampling, self.naming = design, sampling, naming
         self._all_concepts = concepts
         self.concepts = design.concepts_among(concepts)
         self.sentence_views = [f"sentence_{n}" for n, _ in enumerate(design.sentences, 1)]
@@ -82,10 +82,10 @@ class RereadingRequests:
         lead = sentence.removesuffix(WORD)
         tokens = encode(lead + word)
         in_word = max(len(tokens) - common_length(tokens, encode(lead.rstrip(" "))), 1)
-        return tokens, 1 if self._sampling.word_tokens == "last" else in_word
+        return tokens, 1 if self.sampling.word_tokens == "last" else in_word
 
     def plan(self, trace: Trace) -> TracePlan:
-        sampling, outline = self._sampling, Outline.of(trace, self._naming)
+        sampling, outline = self.sampling, Outline.of(trace, self.naming)
         names = [concept.name for concept in self.concepts]
         mentions = [one for one in outline.mentions if one.concept in names]
         clock = sampling.clock(outline, self._all_concepts)
@@ -105,12 +105,12 @@ class RereadingRequests:
     def content(self, plan: TracePlan) -> tuple[Any, ...]:
         """Return what a trace's states depend on, for a journal key."""
         spans = self._spans([cell[-1:] for cell in plan.filled_cells()])
-        in_all = [self._spans(plan.filled_cells())] if self._design.every_mention else []
+        in_all = [self._spans(plan.filled_cells())] if self.design.every_mention else []
         return plan.trace.tokens, plan.cuts, plan.mentions, spans, *in_all
 
     def _spans(self, by_slot: Sequence[Sequence[Mention]]) -> tuple[tuple[int, int, int], ...]:
         return tuple(
-            (*self._sampling.span(mention, preceding_token=False), slot)
+            (*self.sampling.span(mention, preceding_token=False), slot)
             for slot, mentions in enumerate(by_slot)
             for mention in mentions
         )
@@ -119,10 +119,10 @@ class RereadingRequests:
         """Yield the requests on the trace itself, ordered so that each builds on the one before."""
         cells = plan.filled_cells()
         slots = {("joint", row): cell[-1:] for row, cell in enumerate(cells)}
-        if self._design.every_mention:
+        if self.design.every_mention:
             slots |= {("mentions", row): cell for row, cell in enumerate(cells)}
         spans = self._spans(list(slots.values()))
-        pools = (Pool(self._sampling.layers, len(slots), spans, skip_sinks=True), *for_dump)
+        pools = (Pool(self.sampling.layers, len(slots), spans, skip_sinks=True), *for_dump)
         if any(pool.spans for pool in pools):
             yield Part(Capture(tokens=plan.trace.tokens, pools=pools), [[at] for at in slots])
         for sentence, row, request in self.at_each_cut(plan.trace.tokens, plan.cuts):
@@ -130,7 +130,7 @@ class RereadingRequests:
 
     def short_memory(self, plan: TracePlan) -> Iterator[Part]:
         for row, cell in enumerate(plan.filled_cells()):
-            request = self._forgetful(plan.trace, cell[-1], self._design.memory)
+            request = self._forgetful(plan.trace, cell[-1], self.design.memory)
             yield Part(request, [[("short_memory", row)]])
 
     def previous_token(self, plan: TracePlan) -> Iterator[Part]:
@@ -161,10 +161,10 @@ class RereadingRequests:
         """Return a request that reads a mention after only this many of the tokens before it."""
         # The first token is kept, since it is the attention sink.
         tokens = trace.tokens[:1] + trace.tokens[max(mention.start - memory, 1) : mention.end]
-        start, end = self._sampling.span(mention, preceding_token=False)
+        start, end = self.sampling.span(mention, preceding_token=False)
         return self._capture_last(tuple(tokens), end - start)
 
     def _capture_last(self, tokens: Sequence[int], count: int) -> Capture:
         span = (len(tokens) - count, len(tokens), 0)
-        pool = Pool(self._sampling.layers, 1, (span,), skip_sinks=True)
+        pool = Pool(self.sampling.layers, 1, (span,), skip_sinks=True)
         return Capture(tokens=tokens, pools=(pool,))

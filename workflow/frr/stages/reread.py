@@ -8,6 +8,7 @@ from frr.models.reader import Reader
 from frr.representations.dump import DumpAhead, plan_dump
 from frr.representations.rereader import Rereader
 from frr.representations.rereading import RereadingDesign
+from frr.representations.rereading_requests import RereadingRequests
 from frr.stages import dump
 from frr.stages.dump import DumpJob, ShardFiles
 from frr.storage.journal import Journal
@@ -79,9 +80,11 @@ def reread(settings: RereadJob, related: RereadFiles, shard: ShardFiles) -> None
             plan_dump(selected, task.naming, task.concepts, sampling, runner.model.width),
         )
     encode, context = runner.codec.encode, runner.model.context
-    rereader = Rereader(settings.design, sampling, task.naming, task.concepts, encode, context)
-    job = shard.capture_job(runner, rereader.longest_request)
-    rereader.write(job, selected, runner.model.width, ahead)
+    requests = RereadingRequests(
+        settings.design, sampling, task.naming, task.concepts, encode, context
+    )
+    job = shard.capture_job(runner, requests.longest)
+    Rereader(requests).write(job, selected, runner.model.width, ahead)
 
 
 STAGE = Stage(
